@@ -1,0 +1,1 @@
+"""Caves as pictures: on a terminal, in tiles, and in motion."""

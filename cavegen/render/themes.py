@@ -1,0 +1,36 @@
+"""The colours and ornaments of each built-in look."""
+
+from typing import NamedTuple
+
+Color = tuple[int, int, int]
+
+
+class Theme(NamedTuple):
+    """One look. Flat drawings, such as the terminal's or a minimap, need only the first three colours."""
+
+    rock: Color  # deep inside a wall
+    edge: Color  # where a wall meets the floor
+    floor: Color
+    face: Color  # the cliff below a wall's edge
+    shade: Color  # the floor at the foot of a wall
+    patch: Color  # what covers the open floor here and there
+    accent: Color  # ore, flowers, embers
+    surface: str  # how walls are painted: "boulders", "strata", "facets", "embers" or "water"
+    ornaments: tuple[str, ...]  # what lies on the floor, by its name in `sprites.py`
+
+
+def _theme(colors: str, surface: str, ornaments: str) -> Theme:
+    rock, edge, floor, face, shade, patch, accent = ((r, g, b) for r, g, b in map(bytes.fromhex, colors.split()))
+    return Theme(rock, edge, floor, face, shade, patch, accent, surface, tuple(ornaments.split()))
+
+
+THEMES: dict[str, Theme] = {
+    #                rock   edge   floor  face   shade  patch  accent
+    "stone": _theme("1f1e2b 7c7f96 b39c7d 4d4a60 85705f a58e72 f2c14e", "boulders", "pebbles crack stone bones"),
+    "moss": _theme("12211f 5f9150 9a9467 46504a 676c4c 7f9650 f08a6c", "boulders", "tuft pebbles tuft mushrooms"),
+    "ice": _theme("14284b 7fc0e6 dfeaf3 3f78b0 a3bbd9 c2e0f0 ffffff", "facets", "crack pebbles glint crystals"),
+    "lava": _theme("170f16 4a3842 8a7068 33232d 6b4540 7a625e ff7a1f", "embers", "crack pebbles vent bones"),
+    "sand": _theme("4a2620 c97f4a ecd09a 96492f c9a072 e0bf86 5f9e58", "strata", "ripples pebbles ripples bones"),
+    "crystal": _theme("171230 7a5cc4 8d8bb0 3f3080 615c8f 7e82ab 63f0e0", "facets", "pebbles glint crack crystals"),
+    "islands": _theme("1d5a8f 5cc6c9 79b356 b08a55 ead9a0 619f4c fff3b0", "water", "tuft tuft flowers bush"),
+}
