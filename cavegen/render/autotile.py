@@ -101,7 +101,8 @@ def _line_hashes(origin: tuple[int, int], *counts: int) -> list[NDArray[np.uint3
 
 def _place_hashes(columns: NDArray[np.uint32], rows: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """Only the high bits are well mixed."""
-    return (rows[:, None] ^ columns) * np.uint32(0x9E3779B1)
+    hashes = (rows[:, None] ^ columns) * np.uint32(0x9E3779B1)
+    return (hashes ^ hashes >> 15) * np.uint32(0x85EBCA6B)
 
 
 def _patches(shape: tuple[int, ...], origin: tuple[int, int]) -> Cells:

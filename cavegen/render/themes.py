@@ -26,11 +26,11 @@ def _theme(colors: str, surface: str, ornaments: str) -> Theme:
 
 THEMES: dict[str, Theme] = {
     #                rock   edge   floor  face   shade  patch  accent
-    "stone": _theme("1f1e2b 7c7f96 b39c7d 4d4a60 85705f a58e72 f2c14e", "boulders", "pebbles crack stone bones"),
-    "moss": _theme("12211f 5f9150 9a9467 46504a 676c4c 7f9650 f08a6c", "boulders", "tuft pebbles tuft mushrooms"),
+    "stone": _theme("1f1e2b 8d90a8 ad977c 625c74 7d695c 9f8c78 f2c14e", "boulders", "pebbles crack stone bones"),
+    "moss": _theme("12211f 5f9150 9a9467 5c665c 676c4c 7f9650 f08a6c", "boulders", "tuft pebbles tuft mushrooms"),
     "ice": _theme("14284b 7fc0e6 dfeaf3 3f78b0 a3bbd9 c2e0f0 ffffff", "facets", "crack pebbles glint crystals"),
-    "lava": _theme("170f16 4a3842 8a7068 33232d 6b4540 7a625e ff7a1f", "embers", "crack pebbles vent bones"),
-    "sand": _theme("4a2620 c97f4a ecd09a 96492f c9a072 e0bf86 5f9e58", "strata", "ripples pebbles ripples bones"),
-    "crystal": _theme("171230 7a5cc4 8d8bb0 3f3080 615c8f 7e82ab 63f0e0", "facets", "pebbles glint crack crystals"),
+    "lava": _theme("170f16 6a5560 8a7068 4a3640 6b4540 7a625e ff7a1f", "embers", "crack pebbles vent bones"),
+    "sand": _theme("4a2620 c97f4a ecd09a a85536 c9a072 e0bf86 5f9e58", "strata", "ripples pebbles ripples bones"),
+    "crystal": _theme("171230 8f6fe0 8d8bb0 52409c 615c8f 7e82ab 63f0e0", "facets", "pebbles glint crack crystals"),
     "islands": _theme("1d5a8f 5cc6c9 79b356 b08a55 ead9a0 619f4c fff3b0", "water", "tuft tuft flowers bush"),
 }
