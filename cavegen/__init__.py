@@ -1,0 +1,68 @@
+"""Procedural caves for games: always playable, very fast, and ready for your engine.
+
+>>> import cavegen
+>>> cave = cavegen.generate("cavern", width=80, height=50, seed=42)
+>>> cave.walls.shape
+(50, 80)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cavegen.automaton.stepping import evolve as evolve
+    from cavegen.cave import Cave as Cave
+    from cavegen.cave import Thing as Thing
+    from cavegen.errors import CavegenError as CavegenError
+    from cavegen.formats import load as load
+    from cavegen.kernels import kernel_mode as kernel_mode
+    from cavegen.life.simulation import Simulation as Simulation
+    from cavegen.life.sources import simulate as simulate
+    from cavegen.pipeline import generate as generate
+    from cavegen.pipeline import repair as repair
+    from cavegen.pipeline import stages as stages
+    from cavegen.presets import cave_presets as cave_presets
+    from cavegen.presets import life_presets as life_presets
+    from cavegen.recipe import Gradient as Gradient
+    from cavegen.recipe import Noise as Noise
+    from cavegen.recipe import Phase as Phase
+    from cavegen.recipe import Recipe as Recipe
+    from cavegen.recipe import Room as Room
+    from cavegen.recipe import Scatter as Scatter
+    from cavegen.render.themes import THEMES as THEMES
+    from cavegen.render.tileset import Tileset as Tileset
+    from cavegen.tuning.search import tune as tune
+    from cavegen.world import World as World
+
+__version__ = "0.1.0"
+
+# Each module is imported on first use, so that `cavegen --help` does not wait for numpy.
+_MODULES = {
+    "automaton.stepping": ["evolve"],
+    "cave": ["Cave", "Thing"],
+    "errors": ["CavegenError"],
+    "formats": ["load"],
+    "kernels": ["kernel_mode"],
+    "life.simulation": ["Simulation"],
+    "life.sources": ["simulate"],
+    "pipeline": ["generate", "repair", "stages"],
+    "presets": ["cave_presets", "life_presets"],
+    "recipe": ["Gradient", "Noise", "Phase", "Recipe", "Room", "Scatter"],
+    "render.themes": ["THEMES"],
+    "render.tileset": ["Tileset"],
+    "tuning.search": ["tune"],
+    "world": ["World"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module 'cavegen' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"cavegen.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__():
+        return __all__

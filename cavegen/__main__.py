@@ -1,0 +1,6 @@
+"""`python -m cavegen` is the `cavegen` command."""
+
+from cavegen.cli import main
+
+if __name__ == "__main__":
+    main()

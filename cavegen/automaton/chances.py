@@ -1,0 +1,50 @@
+"""Each cell's chance of starting as wall, as an integer threshold."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cavegen.automaton.fill import CERTAIN, Thresholds
+from cavegen.automaton.noise import FRACTION_BITS, Field
+from cavegen.errors import CavegenError
+from cavegen.limits import check_size
+
+
+def threshold_of(chance: float) -> int:
+    """The threshold of one chance. Multiplying by a power of two is exact, so every machine agrees."""
+    return round(chance * CERTAIN)
+
+
+def stored_thresholds(given: ArrayLike) -> NDArray[np.uint16]:
+    """The thresholds of a user's array of chances, little-endian."""
+    try:
+        chances = np.asarray(given)
+    except ValueError:
+        raise CavegenError("The rows of a fill array must all have the same length.") from None
+    if chances.ndim not in (2, 3) or chances.dtype.kind not in "biuf":
+        raise CavegenError(f"A fill array is numbers [y, x], not {chances.dtype} of shape {chances.shape}.")
+    check_size(*reversed(chances.shape))
+    low, high = chances.min(), chances.max()
+    if not 0 <= low <= high <= 1:
+        raise CavegenError(f"A fill array holds chances from 0 to 1, but this one runs from {low:g} to {high:g}.")
+    return np.rint(chances * np.float32(CERTAIN)).astype("<u2")
+
+
+def noise_term(noise: Field, strength: float) -> Thresholds:
+    """What noise adds to the thresholds. It is worked out in place."""
+    noise *= 2 * threshold_of(strength)  # Perlin noise seldom passes a half, so that counts as its peak
+    noise >>= FRACTION_BITS
+    return noise
+
+
+def gradient_term(direction: str, strength: float, shape: tuple[int, ...], top: int, bottom: int) -> Thresholds:
+    """What a gradient adds to the thresholds of some rows of a map, in a shape that broadcasts to them."""
+    most = threshold_of(strength) * (-1 if direction in ("up", "left", "inward") else 1)
+    height, width = shape
+    down = (2 * np.arange(top, bottom, dtype=np.int64)[:, None] + 1 - height) * CERTAIN // height
+    across = (2 * np.arange(width, dtype=np.int64) + 1 - width) * CERTAIN // width
+    if direction in ("outward", "inward"):
+        squares = (down * down // CERTAIN).astype(np.int32) + (across * across // CERTAIN).astype(np.int32)
+        slope = 2 * squares - CERTAIN
+    else:
+        slope = (down if direction in ("down", "up") else across).astype(np.int32)
+    return slope * most // CERTAIN

@@ -1,0 +1,90 @@
+"""The starting noise. Each cell has a 12-bit hash of key, x and y, and is wall if that is below its threshold."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavegen.automaton.grid import Grid, grid_of
+from cavegen.automaton.hashing import GOLDEN, as_word, fold, mix
+from cavegen.kernels import choose, inline, kernel
+from cavegen.kernels.threads import in_bands
+from cavegen.kernels.words import ZERO, Word, Words, below, lanes, spread
+
+BITS = 12
+CERTAIN = 1 << BITS  # the threshold of a chance of 1
+Thresholds = NDArray[np.int32]
+
+_A, _B, _C = np.uint64(24), np.uint64(16), np.uint64(37)
+_UN_A, _UN_C = np.uint64(64 - 24), np.uint64(64 - 37)
+
+
+def random_walls(grid: Grid, key: np.uint64, threshold: int | Thresholds, x: int = 0, y: int = 0) -> Words:
+    """The packed fill of a grid whose first cell is at (x, y). `threshold` is one number, or one for each cell."""
+    if lead := x % 64:  # hashes come in whole words
+        wider = grid_of((*grid.shape[:-1], grid.width + lead))
+        if not isinstance(threshold, int):
+            threshold = np.pad(threshold, [(0, 0)] * (threshold.ndim - 1) + [(lead, 0)])
+        return grid.pack(wider.unpack(random_walls(wider, key, threshold, x - lead, y))[..., lead:])
+    words = np.empty(grid.word_shape, np.uint64)
+    if len(grid.shape) == 3:
+        for z, layer_key in enumerate(fold(key, np.arange(grid.shape[0], dtype=np.uint64))):
+            layer_threshold = threshold if isinstance(threshold, int) else threshold[z]
+            words[z] = random_walls(grid_of(grid.shape[1:]), layer_key, layer_threshold, x, y)
+        return words
+    column, row = as_word(x // 64), as_word(y)
+    if isinstance(threshold, int):
+        fill = choose(_fill_evenly, 300 + 2 * words.size)
+        in_bands(
+            lambda top, end: fill(words[top:end], key, column, row, top, threshold, grid.width), len(words), words.size
+        )
+        return words
+    choose(_number_words, 2 * words.size)(words, key, column, row, 0)
+    halves = (threshold.astype(np.uint8), (threshold >> 8).astype(np.uint8))
+    planes = [grid.pack(halves[bit // 8] & (1 << bit % 8)) for bit in range(BITS + 1)]
+    walls: Words = _hashed_below(words, planes)
+    return walls
+
+
+@kernel
+def _number_words(words: Words, key: Word, column: Word, row: Word, top: int) -> None:
+    """Give each word a number that stands for its key and place."""
+    for y in range(words.shape[0]):
+        number = fold(key, row + np.uint64(top + y)) + column * GOLDEN
+        for x in range(words.shape[1]):
+            words[y, x] = number
+            number += GOLDEN
+
+
+@inline
+def _hashed_below(number: Word, threshold: Any) -> Word:
+    """Compare 64 hashes with their thresholds, a bit plane at a time from the lowest.
+
+    The planes come from xoroshiro128+, which needs no multiplication and so vectorises on any CPU.
+    """
+    first = mix(number)
+    second = mix(first ^ number)
+    less = first & ZERO
+    for bit in range(BITS):
+        plane = first + second
+        less = (plane & less) | (threshold[bit] & (plane | less))
+        second = second ^ first
+        first = (first << _A | first >> _UN_A) ^ second ^ second << _B
+        second = second << _C | second >> _UN_C
+    return less | threshold[BITS]
+
+
+@kernel
+def _fill_evenly(words: Words, key: Word, column: Word, row: Word, top: int, threshold: int, width: int) -> None:
+    _number_words(words, key, column, row, top)
+    t = threshold
+    planes = (
+        spread(t, 0), spread(t, 1), spread(t, 2), spread(t, 3), spread(t, 4), spread(t, 5), spread(t, 6),
+        spread(t, 7), spread(t, 8), spread(t, 9), spread(t, 10), spread(t, 11), spread(t, 12),
+    )  # fmt: skip
+    flat = words.reshape(words.size)
+    for i in lanes(len(flat)):
+        flat[i] = _hashed_below(flat[i], planes)
+    last = words[:, -1]
+    for i in lanes(len(last)):
+        last[i] &= below(width & 63)

@@ -1,0 +1,97 @@
+"""Runs a rule on a packed map, with whichever kernel suits it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cavegen.automaton.counting import Tally
+from cavegen.automaton.grid import Cells, Grid, as_cells, grid_of
+from cavegen.automaton.moore import step_rows, table_of
+from cavegen.automaton.rules import Rule, parse_rule
+from cavegen.errors import check_choice, check_whole
+from cavegen.kernels import choose
+from cavegen.kernels.threads import in_bands
+from cavegen.kernels.words import Words
+
+EDGES = ("alive", "dead", "wrap")
+STRIDE_STEPS = 16  # steps between looks at the whole map; even, so that period 2 also counts as settled
+BAND_WORDS = 4096  # four arrays of this size stay in a core's cache
+PILLAR_NEIGHBOURHOOD = Rule((), (), radius=2, shape="circle")
+
+
+class Pins(NamedTuple):
+    """Packed maps of the cells that are held at wall and at floor."""
+
+    wall: Words
+    floor: Words
+
+    def hold(self, walls: Words) -> Words:
+        """The map with these cells put back."""
+        return (walls | self.wall) & ~self.floor
+
+
+def evolve(cells: ArrayLike, rule: str = "B3/S23", steps: int = 1, edges: str = "dead") -> Cells:
+    """Run a rule on `bool[y, x]` or `bool[z, y, x]` and return a new array; the input is untouched.
+
+    `edges` says what lies outside: "dead", "alive" or "wrap".
+    """
+    start = as_cells(cells)
+    check_whole("steps", steps, 0, 2**63 - 1)
+    check_choice("edges", edges, EDGES)
+    grid = grid_of(start.shape, edges == "wrap")
+    return grid.unpack(advance(grid, grid.pack(start), parse_rule(rule, start.ndim), int(steps), edges == "alive"))
+
+
+def advance(
+    grid: Grid,
+    words: Words,
+    rule: Rule,
+    steps: int,
+    outside: bool,
+    pillars: int | None = None,
+    pins: Pins | None = None,
+) -> Words:
+    """The packed map `steps` generations on; `outside` is the state beyond the edges of a grid that does not wrap.
+
+    With `pillars`, a cell also comes alive where at most that many of the 21 cells within radius 2 are.
+    """
+    nearest = rule.radius == 1 and rule.shape == "square" and len(grid.shape) == 2
+    while steps:
+        before, taken = words, 1
+        if nearest:
+            taken = min(steps, STRIDE_STEPS) if pillars is None and pins is None else 1
+            words = (_step_torus if grid.wrap else _step_plane)(grid, words, rule, taken, outside)
+        else:
+            words = Tally(grid, words, outside).next_state(rule)
+        if pillars is not None:
+            words |= Tally(grid, before, outside).within(PILLAR_NEIGHBOURHOOD, ((0, pillars),))[0]
+        if pins is not None:
+            words = pins.hold(words)
+        steps -= taken
+        if steps >= taken and np.array_equal(words, before):
+            steps %= taken
+    return words
+
+
+def _step_plane(grid: Grid, words: Words, rule: Rule, steps: int, outside: bool) -> Words:
+    result = np.empty_like(words)
+    step = choose(step_rows, steps * (150 + words.size / 8))
+    table, source, target = table_of(rule), words.ravel(), result.ravel()
+    rows = min(grid.height, max(BAND_WORDS // grid.stride, 8 * steps)) + 2 * steps + 2
+
+    def step_band(top: int, bottom: int) -> None:
+        scratch = np.empty((4, rows * grid.stride + 2), np.uint64)
+        step(table, source, grid.width, int(outside), steps, top, bottom, target, scratch)
+
+    in_bands(step_band, grid.height, words.size * steps // 4)
+    return result
+
+
+def _step_torus(grid: Grid, words: Words, rule: Rule, steps: int, outside: bool) -> Words:
+    """Nothing travels faster than a cell a step, so a plane with `steps` wrapped cells all round gives the same."""
+    padded = np.pad(grid.unpack(words), steps, mode="wrap")
+    plane = grid_of(padded.shape)
+    return grid.pack(
+        plane.unpack(_step_plane(plane, plane.pack(padded), rule, steps, outside))[steps:-steps, steps:-steps]
+    )

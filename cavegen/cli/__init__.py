@@ -1,0 +1,68 @@
+"""The `cavegen` command. Each subcommand is the `command` of one module, imported only when it runs."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cavegen import __version__
+from cavegen.errors import CavegenError
+
+COMMANDS = {
+    "generate": "Make a cave, and draw it or save it.",
+    "convert": "Save a map in another format, repaired if you like.",
+    "inspect": "Measure a map.",
+    "presets": "List the presets, or print one to copy and edit.",
+    "play": "Walk through caves in the demo game.",
+    "studio": "Tune a recipe with sliders, or watch a simulation.",
+    "sweep": "See what one or two fields of a recipe do.",
+    "tune": "Find the recipe that meets your targets.",
+    "batch": "Make many caves, on every core or on a cluster.",
+    "bake": "Write a region of an endless world to disk.",
+    "life": "Run Life, the Gosper gun, cell division or any pattern.",
+    "puzzle": "Play the sliding puzzle in the terminal.",
+    "plugin": "Install cavegen into an editor.",
+}
+
+
+class _Mistake(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"cavegen.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CavegenError as error:
+            raise _Mistake(str(error)) from None
+        except MemoryError:
+            raise _Mistake("There is not enough memory for this job. Try a smaller size.") from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped.", err=True)
+            sys.exit(130)
+
+
+@click.group(
+    "cavegen", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__)
+def main() -> None:
+    """Procedural caves for games: always playable, very fast, and ready for your engine.
+
+    \b
+    Examples:
+      cavegen generate
+      cavegen generate halls --size 120x80 --seed 42 -o level.tmx -o level.png
+      cavegen convert my-map.csv --repair -o playable.csv
+    """

@@ -1,0 +1,40 @@
+"""`cavegen convert`."""
+
+from typing import Any
+
+import click
+
+import cavegen
+from cavegen.cli.options import layer_option, look_options, output_option, repair_options, take_look, theme_option
+from cavegen.cli.output import check_outputs, deliver, tell, working
+
+
+@click.command("convert")
+@click.argument("source", metavar="MAP", type=click.Path())
+@output_option
+@layer_option
+@click.option("--repair", is_flag=True, help="Make the map playable first.")
+@repair_options
+@theme_option
+@look_options
+def command(source: str, outputs: tuple[str, ...], layer: str | None, repair: bool, **options: Any) -> None:
+    """Save a map in another format. With no -o, draw it.
+
+    It reads txt, csv, grid, cve, json, npy, png, tmx, tmj and ldtk.
+
+    \b
+    Examples:
+      cavegen convert cave.json -o level.tmx
+      cavegen convert my-map.png --repair --passage 3 -o playable.csv
+    """
+    look = take_look(options) | {"theme": options.pop("theme")}
+    settings = {name: value for name, value in options.items() if value is not None}
+    if settings and not repair:
+        raise cavegen.CavegenError(f"--{next(iter(settings)).replace('_', '-')} says how to repair. Add --repair.")
+    cave = cavegen.load(source, layer=layer)
+    check_outputs(outputs, look, cave.walls.ndim)
+    if repair:
+        with working("Repairing", cave.walls.size):
+            cave = cavegen.repair(cave, **{"connect": "largest" if cave.depth else "tunnel", **settings})
+        tell("Repair dug {:,} cells and filled {:,}.".format(*cave.repair_counts))
+    deliver(cave, outputs, look)

@@ -1,0 +1,74 @@
+"""How commands show a cave, save it, and report progress."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from cavegen.cave import Cave
+
+SLOW_CELLS = 1 << 18  # a larger job may have to wait for the compiler
+
+
+def tell(message: str) -> None:
+    """Say something that is not a result."""
+    click.echo(message, err=True)
+
+
+def check_outputs(outputs: Sequence[str], look: dict[str, Any], dimensions: int) -> None:
+    """Refuse unknown formats and options before any work is done or any file is written."""
+    from cavegen.formats import check_writable
+    from cavegen.formats.options import SaveOptions
+
+    SaveOptions.of({name: value for name, value in look.items() if name != "format"})
+    for path in outputs:
+        check_writable(path, look["format"], dimensions)
+
+
+def deliver(cave: "Cave", outputs: Sequence[str], look: dict[str, Any]) -> None:
+    """Save the cave to each output or, with none, draw it: in colour on a terminal, and as text in a pipe."""
+    for path in outputs:
+        with working(f"Writing {path}", cave.walls.size):
+            cave.save(path, **look)
+        tell(f"Wrote {path}")
+    if outputs:
+        return
+    if cave.depth is not None:
+        tell(f"This is layer {cave.depth // 2} of {cave.depth}. Save the whole cave with -o cave.png, .vox or .glb.")
+        cave = type(cave)(cave.walls[cave.depth // 2], recipe=cave.recipe)
+    if sys.stdout.isatty():
+        from cavegen.render.terminal import can_draw, draw
+
+        if can_draw():
+            if (shrink := draw(cave, look.get("theme"))) > 1:
+                tell(f"Shrunk {shrink} times to fit. Save it with -o cave.png to see every cell.")
+            return
+    click.echo(str(cave))
+
+
+@contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """A progress bar, on a terminal only. It yields a function that advances it by so many."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(description), total=total)
+        yield lambda done: bar.advance(task, done)
+
+
+@contextmanager
+def working(description: str, cells: int) -> Iterator[None]:
+    """A bar that shows life during one long call on a large map."""
+    if cells < SLOW_CELLS:
+        yield
+        return
+    with progress(description, None):
+        yield

@@ -1,0 +1,87 @@
+"""Where a square (or cubic) body fits, and which cells it can cover."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavegen.automaton.grid import Grid, count
+from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, clear_bit, get_bit, set_bit
+from cavegen.connect.regions import FIRST_BIT, LENGTH, REGION, Regions, Runs
+from cavegen.kernels import choose, itemwise, kernel
+from cavegen.kernels.words import Words
+
+
+def positions_in(grid: Grid, floor: Words, passage: int) -> Words:
+    """The top-left cells of the places where a body fits."""
+    return _over_body(grid, floor, passage, 1, np.bitwise_and)
+
+
+def covered_by(grid: Grid, positions: Words, passage: int) -> Words:
+    """The cells of the bodies at these positions."""
+    return _over_body(grid, positions, passage, -1, np.bitwise_or)
+
+
+def widest_region(regions: Regions, passage: int) -> int:
+    """The region of positions whose bodies cover most cells; the first in reading order on a tie."""
+    areas = regions.areas()
+    best = int(areas.argmax())
+    if passage == 1 or regions.count == 1:
+        return best
+    grid, runs = regions.grid, regions.minor_runs
+    layers = passage ** (len(grid.shape) - 2)
+    # Bodies cover at least their positions, and at most what each run would cover alone.
+    most = np.bincount(runs[:, REGION], (runs[:, LENGTH] + passage - 1) * passage * layers, regions.count)
+    runs = runs[most[runs[:, REGION]] >= areas[best]]
+    if len(runs):
+        runs = runs[np.argsort(runs[:, REGION], kind="stable")]
+        cover = choose(_count_covers, int(runs[:, LENGTH].sum()) * passage * layers * 2)
+        cover(runs, bitmap(grid.empty()), grid.geometry, passage, layers, areas)
+        areas[regions.main] = count(covered_by(grid, regions.only(regions.main), passage))
+    return int(areas.argmax())
+
+
+def _over_body(grid: Grid, words: Words, passage: int, side: int, combine: Callable[..., Any]) -> Words:
+    for axis in grid.axes:
+        reached = 1
+        while reached < passage:
+            step = min(reached, passage - reached)
+            moved = grid.shifted(words, axis, side * step)
+            words = combine(moved, words, out=moved)
+            reached += step
+    return words
+
+
+@itemwise
+def _count_covers(
+    runs: Runs, marks: Bitmap, geometry: Geometry, passage: int, layers: int, areas: NDArray[np.int64]
+) -> None:
+    """Set `areas` to the cells covered, for each region among `runs`, which are sorted by region."""
+    first = 0
+    for last in range(len(runs)):
+        if last + 1 == len(runs) or runs[last + 1, REGION] != runs[last, REGION]:
+            areas[runs[last, REGION]] = _mark_bodies(runs, first, last, marks, geometry, passage, layers, 1)
+            _mark_bodies(runs, first, last, marks, geometry, passage, layers, 0)
+            first = last + 1
+
+
+@kernel
+def _mark_bodies(
+    runs: Runs, first: int, last: int, marks: Bitmap, geometry: Geometry, passage: int, layers: int, value: int
+) -> int:
+    width, height, pitch, _ = geometry
+    changed = 0
+    for run in range(first, last + 1):
+        row, left = divmod(runs[run, FIRST_BIT], pitch)
+        z, top = divmod(row, height)
+        for line in range(passage * layers):
+            start = ((z + line // passage) * height + (top + line % passage) % height) * pitch
+            for x in range(left, left + runs[run, LENGTH] + passage - 1):
+                bit = start + (x if x < width else x - width)
+                changed += get_bit(marks, bit) ^ value
+                if value:
+                    set_bit(marks, bit)
+                else:
+                    clear_bit(marks, bit)
+    return changed

@@ -1,0 +1,164 @@
+"""Turns any floor into one that a body can walk all over.
+
+All of it rests on one fact: if floor is exactly the bodies of one region of positions, then every place where a
+body fits on it belongs to that region. So repair only ever keeps or digs whole bodies, and needs no second look.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cavegen.automaton.grid import Grid, count
+from cavegen.automaton.hashing import fold
+from cavegen.automaton.noise import UNIT, fractal_noise
+from cavegen.automaton.stepping import Pins
+from cavegen.connect.bodies import covered_by, positions_in, widest_region
+from cavegen.connect.loops import shortcuts
+from cavegen.connect.regions import Regions
+from cavegen.connect.tunnels import bridge, join
+from cavegen.connect.walking import corner_position, farthest_from
+from cavegen.connect.widening import open_corners, widen
+from cavegen.errors import CavegenError
+from cavegen.kernels.words import Words
+
+LOOP_ROUNDS = 6  # each costs one walk over the map
+CHAMBER_RADIUS = 12
+
+
+class Needs(NamedTuple):
+    """What the repaired map must offer."""
+
+    passage: int
+    border: int
+    min_region: int
+    extra_tunnels: int
+    pins: Pins | None = None
+
+
+def keep_largest(grid: Grid, natural: Words, needs: Needs) -> Words:
+    """Fill all but the region whose bodies cover most cells, or the one that holds the pinned floor."""
+    passage, pins = needs.passage, needs.pins
+    floor = natural.copy()
+    grid.clear_border(floor, needs.border)
+    if pins:
+        floor = (floor | pins.floor) & ~pins.wall
+    regions = Regions(grid, positions_in(grid, floor, passage))
+    if not regions.count:
+        raise CavegenError(
+            f'There is no floor where a body of {passage} cells a side fits, so connect="largest" has nothing to keep. '
+            'Lower fill or passage, or use connect="tunnel", which digs a chamber.'
+        )
+    floor = covered_by(grid, regions.only(_region_to_keep(regions, needs)), passage)
+    if pins and (lost := pins.floor & ~floor).any():
+        raise CavegenError(
+            f'The pinned floor at {grid.first(lost)} is cut off or too narrow, and connect="largest" only fills. '
+            'Use connect="tunnel".'
+        )
+    return floor
+
+
+def dig_tunnels(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Words:
+    """Fill the small pockets, widen and join all the rest, and open the corners."""
+    while True:
+        allowed, diggable = _room_to_dig(grid, needs)
+        floor = _joined(grid, natural & diggable, allowed, needs, key)
+        _add_loops(grid, floor, natural, allowed, needs, key)
+        stuck = open_corners(grid, floor, allowed, needs.passage)
+        if stuck is None:
+            return floor
+        # Pinned walls leave no way to open these corners, so they are closed instead.
+        pins = needs.pins or Pins(grid.empty(), grid.empty())
+        if not (stuck & ~pins.floor).any():
+            raise CavegenError(
+                f"The pinned floor at {grid.first(stuck)} touches other floor by a corner alone, between pinned walls. "
+                "Free or move one of those four cells."
+            )
+        needs = needs._replace(pins=Pins(pins.wall | stuck & ~pins.floor, pins.floor))
+
+
+def _region_to_keep(regions: Regions, needs: Needs) -> int:
+    grid = regions.grid
+    if needs.pins:
+        # A body that covers pinned floor is a better guide than size, and one that lies wholly on it is better yet.
+        pinned = needs.pins.floor
+        for near in (
+            positions_in(grid, pinned, needs.passage),
+            grid.invert(positions_in(grid, grid.invert(pinned), needs.passage)),
+        ):
+            if (touching := regions.words & near).any():
+                return regions.at(grid.bit_of(grid.first(touching)))
+    return widest_region(regions, needs.passage)
+
+
+def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
+    """The one region of positions that may be dug, and the cells that its bodies cover."""
+    passage, pins = needs.passage, needs.pins
+    diggable = grid.interior(needs.border)
+    if not pins:
+        return positions_in(grid, diggable, passage), diggable
+    regions = Regions(grid, positions_in(grid, (diggable | pins.floor) & ~pins.wall, passage))
+    if not regions.count:
+        raise CavegenError(f"The pinned walls leave no room for a passage of {passage}. Pin less, or enlarge the map.")
+    allowed = regions.only(_region_to_keep(regions, needs))
+    diggable = covered_by(grid, allowed, passage)
+    if (lost := pins.floor & ~diggable).any():
+        raise CavegenError(
+            f"Pinned walls or the border shut in the pinned floor at {grid.first(lost)}: no passage of {passage} can "
+            "join it to the rest. Leave a wider way to it, or lower passage."
+        )
+    return allowed, diggable
+
+
+def _joined(grid: Grid, natural: Words, allowed: Words, needs: Needs, key: np.uint64) -> Words:
+    passage = needs.passage
+    roomy = _without_pockets(grid, natural, needs.min_region, spare_largest=True)
+    positions = positions_in(grid, roomy, passage)
+    floor = covered_by(grid, positions, passage)
+    wanted = _without_pockets(grid, roomy & ~floor, needs.min_region) if passage > 1 else grid.empty()
+    if needs.pins:
+        wanted |= needs.pins.floor
+    if not positions.any() and count(wanted) < max(needs.min_region, 1):
+        wanted |= roomy | _chamber(grid, roomy, allowed, key)
+    if wanted.any():
+        widen(grid, floor, natural | wanted, wanted, allowed, passage)
+        positions = positions_in(grid, floor, passage)
+    join(Regions(grid, positions), floor, natural, allowed, passage, key)
+    return floor
+
+
+def _without_pockets(grid: Grid, floor: Words, min_region: int, spare_largest: bool = False) -> Words:
+    regions = Regions(grid, floor)
+    areas = regions.areas()
+    kept = areas >= min_region
+    if spare_largest and regions.count:
+        kept[areas.argmax()] = True
+    return regions.keep(kept)
+
+
+def _chamber(grid: Grid, floor: Words, allowed: Words, key: np.uint64) -> Words:
+    """A rough disc of cells round what floor there is, or else in the middle."""
+    x, y = grid.first(floor) if floor.any() else (grid.width // 2, grid.height // 2)
+    if not floor.any() and not grid.holds(allowed, (x, y)):
+        x, y = grid.first(allowed)
+    radius = max(2, min(CHAMBER_RADIUS, max(grid.shape) // 8))
+    top, left = max(0, y - 2 * radius), max(0, x - 2 * radius)
+    cells = np.zeros(grid.shape, np.bool_)
+    window = cells[top : y + 2 * radius, left : x + 2 * radius]
+    dy, dx = np.ogrid[top - y : top - y + window.shape[0], left - x : left - x + window.shape[1]]
+    roughness = fractal_noise(key, window.shape, (radius, radius), 2).astype(np.int64)
+    window[...] = (dx * dx + dy * dy) * UNIT <= radius * radius * np.maximum(UNIT // 4, UNIT + 2 * roughness)
+    return grid.pack(cells)
+
+
+def _add_loops(grid: Grid, floor: Words, natural: Words, allowed: Words, needs: Needs, key: np.uint64) -> None:
+    left = needs.extra_tunnels
+    origin = None
+    for rounds_left in range(LOOP_ROUNDS, 0, -1):
+        if not left:
+            return
+        positions = positions_in(grid, floor, needs.passage)
+        origin = farthest_from(grid, positions, origin).farthest if origin else corner_position(grid, positions)
+        pairs = shortcuts(grid, positions, allowed, origin, needs.passage, -(-left // max(1, rounds_left - 2)))
+        round_key = fold(key, np.array([rounds_left], np.uint64))[0]
+        bridge(Regions(grid, positions), floor, natural, allowed, needs.passage, round_key, pairs)
+        left -= len(pairs)

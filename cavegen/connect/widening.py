@@ -1,0 +1,120 @@
+"""Local digging: widens what is too narrow for a body, and opens floor that touches by a corner alone."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavegen.automaton.grid import Grid, count
+from cavegen.connect.bitmaps import Bitmap, Geometry, bit_at, bitmap, cell_at, dig_body, get_bit, set_bit
+from cavegen.kernels import choose, inline, itemwise, kernel
+from cavegen.kernels.words import LAST_BIT, ONE, Word, Words, lowest_bit
+
+
+def widen(grid: Grid, floor: Words, natural: Words, wanted: Words, allowed: Words, passage: int) -> None:
+    """Dig bodies into `floor`, at `allowed` positions and through the least rock, until it holds all `wanted` cells."""
+    sums = np.zeros((2 * passage, 2 * passage), np.int32)
+    cover = choose(_cover_cells, wanted.size / 5 + 10 * passage * count(wanted))
+    cover(wanted.ravel(), bitmap(floor), bitmap(natural), bitmap(allowed), grid.geometry, passage, sums)
+
+
+def open_corners(grid: Grid, floor: Words, allowed: Words, passage: int) -> Words | None:
+    """Dig until no 2x2 block of `floor`, which bodies must cover, is a checkerboard.
+
+    If some have no `allowed` body to open them, returns their floor cells.
+    """
+    stuck = grid.empty()
+    arguments = (floor, bitmap(floor), bitmap(allowed), bitmap(stuck), grid.geometry, passage)
+    return stuck if choose(_open_corners, 4 * floor.size)(*arguments) else None
+
+
+@itemwise
+def _cover_cells(
+    wanted: Words, floor: Bitmap, natural: Bitmap, allowed: Bitmap, geometry: Geometry, passage: int,
+    sums: NDArray[np.int32],
+) -> None:  # fmt: skip
+    for index in range(len(wanted)):
+        word = wanted[index]
+        while word:
+            bit = 64 * index + lowest_bit(word)
+            word &= word - ONE
+            if not get_bit(floor, bit):
+                y, x = divmod(bit, geometry[2])
+                _cover_cell(floor, natural, allowed, geometry, passage, sums, x - passage + 1, y - passage + 1)
+
+
+@kernel
+def _cover_cell(
+    floor: Bitmap, natural: Bitmap, allowed: Bitmap, geometry: Geometry, passage: int, sums: NDArray[np.int32],
+    left: int, top: int,
+) -> None:  # fmt: skip
+    """Dig the most open of the bodies over one cell, the first of which is at (left, top)."""
+    for j in range(2 * passage - 1):
+        for i in range(2 * passage - 1):
+            is_open = cell_at(floor, geometry, left + i, top + j) | cell_at(natural, geometry, left + i, top + j)
+            sums[j + 1, i + 1] = is_open + sums[j, i + 1] + sums[j + 1, i] - sums[j, i]
+    best, best_x, best_y = -1, 0, 0
+    for j in range(passage):
+        for i in range(passage):
+            room = sums[j + passage, i + passage] - sums[j, i + passage] - sums[j + passage, i] + sums[j, i]
+            if room > best and cell_at(allowed, geometry, left + i, top + j):
+                best, best_x, best_y = room, left + i, top + j
+    if best >= 0:
+        dig_body(floor, geometry, passage, best_x, best_y)
+
+
+@inline
+def _next_cells(row: Words, index: int, geometry: Geometry) -> Word:
+    """For each cell of a row's word, the cell to its right."""
+    last = geometry[0] - 1
+    word = row[index] >> ONE
+    if index < last >> 6:
+        return word | row[index + 1] << LAST_BIT
+    return word | (row[0] & np.uint64(geometry[3])) << np.uint64(last & 63)
+
+
+@itemwise
+def _open_corners(words: Words, floor: Bitmap, allowed: Bitmap, stuck: Bitmap, geometry: Geometry, passage: int) -> int:
+    width, height, _, wrap = geometry
+    dug, failed = 1, 0
+    while dug:
+        dug = failed = 0
+        for y in range(height - 1 + wrap):
+            upper, lower = words[y], words[y + 1 if y + 1 < height else 0]
+            for index in range((width + 63) >> 6):
+                left = upper[index]
+                right = _next_cells(upper, index, geometry)
+                blocks = (left ^ right) & (left ^ lower[index]) & (right ^ _next_cells(lower, index, geometry))
+                while blocks:
+                    x = 64 * index + lowest_bit(blocks)
+                    blocks &= blocks - ONE
+                    if _open_block(floor, allowed, stuck, geometry, passage, x, y):
+                        dug += 1
+                    else:
+                        failed += 1
+    return failed
+
+
+@kernel
+def _open_block(
+    floor: Bitmap, allowed: Bitmap, stuck: Bitmap, geometry: Geometry, passage: int, x: int, y: int
+) -> bool:
+    """Each floor cell of a checkerboard is the corner of a body. Moving that body by one cell opens the block."""
+    falling = cell_at(floor, geometry, x, y)
+    if cell_at(floor, geometry, x + 1, y) == falling or cell_at(floor, geometry, x, y + 1) == falling:
+        return True  # digging the block before it has opened it
+    best, best_x, best_y = -1, 0, 0
+    for lower in range(2):
+        right = lower if falling else 1 - lower
+        body_x, body_y = x + 1 if right else x + 1 - passage, y + 1 if lower else y + 1 - passage
+        for moved_x, moved_y in ((body_x + 1 - 2 * right, body_y), (body_x, body_y + 1 - 2 * lower)):
+            if cell_at(allowed, geometry, moved_x, moved_y):
+                room = 0
+                for cell in range(passage * passage):
+                    room += cell_at(floor, geometry, moved_x + cell % passage, moved_y + cell // passage)
+                if room > best:
+                    best, best_x, best_y = room, moved_x, moved_y
+    if best < 0:
+        set_bit(stuck, bit_at(geometry, x + 1 - falling, y))
+        set_bit(stuck, bit_at(geometry, x + falling, y + 1))
+        return False
+    dig_body(floor, geometry, passage, best_x, best_y)
+    return True

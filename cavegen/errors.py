@@ -1,0 +1,34 @@
+"""The one exception that cavegen raises for a user's mistake, and the checks that most often raise it."""
+
+from collections.abc import Collection
+
+
+class CavegenError(ValueError):
+    """Something that the user can put right. The message names the cause and the cure."""
+
+
+def unknown(kind: str, name: object, known: Collection[str]) -> CavegenError:
+    """The error for a name that is not among `known`, with the likeliest correction."""
+    import difflib
+
+    close = difflib.get_close_matches(str(name).lower(), known, n=1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    return CavegenError(f"Unknown {kind} {name!r}.{guess} Choose from: {', '.join(known)}.")
+
+
+def check_choice(kind: str, name: object, known: Collection[str]) -> None:
+    """Refuse a name that is not among `known`."""
+    if not isinstance(name, str) or name not in known:
+        raise unknown(kind, name, known)
+
+
+def check_whole(name: str, value: object, low: int, high: int) -> None:
+    """Refuse anything but a whole number from `low` to `high`."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value.__index__() <= high:
+        raise CavegenError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
+
+
+def check_number(name: str, value: object, low: float, high: float) -> None:
+    """Refuse anything but a number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+        raise CavegenError(f"{name} must be a number from {low:,} to {high:,}, not {value!r}.")

@@ -1,0 +1,57 @@
+"""All reading and writing of files: clear errors, and writes that happen whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from cavegen.errors import CavegenError
+from cavegen.limits import MAX_FILE_BYTES
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The contents of a file."""
+    try:
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise CavegenError(f"Cannot read {path}: it is past the limit of {MAX_FILE_BYTES >> 30} GiB.")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise CavegenError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def read_text(path: PathLike) -> str:
+    """The text of a file: UTF-8, unless a byte-order mark says otherwise."""
+    import webencodings
+
+    text: str = webencodings.decode(read_bytes(path), "utf-8")[0]
+    return text
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` only once the block has ended well. Missing folders are made."""
+    import safer
+
+    try:
+        target = Path(path).resolve()
+        # Renaming over these would succeed, and destroy what the user meant to keep.
+        if target.exists() and not target.is_file():
+            raise CavegenError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise CavegenError(f"Cannot write {path}: it is read-only. Name another file.")
+        draft = target.with_name(f".cavegen-{os.urandom(8).hex()}.part")
+        with safer.open(target, "wb", temp_file=draft, make_parents=True) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise CavegenError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    """Write a file whole or not at all."""
+    with writing(path) as file:
+        file.write(data)

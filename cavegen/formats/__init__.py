@@ -1,0 +1,83 @@
+"""One table from a format's name to its reader and writer. A format's module is imported when first used."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from cavegen.errors import CavegenError, unknown
+from cavegen.files import PathLike
+
+if TYPE_CHECKING:
+    from cavegen.cave import Cave
+
+
+class Format(NamedTuple):
+    """A format's module, the names of its functions, and the maps that it can hold."""
+
+    module: str
+    reader: str | None = "read"
+    writer: str | None = "write"
+    dimensions: tuple[int, ...] = (2,)
+
+
+FORMATS = {
+    "png": Format("png", dimensions=(2, 3)),
+    "mask-png": Format("png", writer="write_mask"),
+    "gif": Format("gif", reader=None),
+    "svg": Format("svg", reader=None),
+    "txt": Format("text"),
+    "csv": Format("text", writer="write_csv"),
+    "tsv": Format("text", writer=None),
+    "cve": Format("text", writer=None),
+    "grid": Format("text", reader="read_grid", writer="write_grid"),
+    "tiles-csv": Format("tiles_csv", reader=None),
+    "json": Format("cave_json", dimensions=(2, 3)),
+    "npy": Format("npy", dimensions=(2, 3)),
+    "tmx": Format("tmx"),
+    "tmj": Format("tmj"),
+    "tscn": Format("godot", reader=None),
+    "ldtk": Format("ldtk"),
+    "vox": Format("vox", reader=None, dimensions=(3,)),
+    "glb": Format("glb", reader=None, dimensions=(3,)),
+}
+
+
+def load(path: PathLike, format: str | None = None, *, layer: str | None = None) -> "Cave":
+    """Read a map exactly as it is stored. The suffix picks the format, unless `format` names one.
+
+    `layer` says which layer of a tilemap holds the walls.
+    """
+    chosen = _format(path, format, "reader")
+    cave: Cave = getattr(import_module(f"cavegen.formats.{chosen.module}"), str(chosen.reader))(Path(path), layer)
+    return cave
+
+
+def save(cave: "Cave", path: PathLike, format: str | None = None, **options: Any) -> None:
+    """Write a map: see `Cave.save`."""
+    from cavegen.formats.options import SaveOptions
+
+    chosen = check_writable(path, format, len(cave.grid.shape))
+    module = "cutaway" if cave.depth is not None and chosen.module == "png" else chosen.module
+    getattr(import_module(f"cavegen.formats.{module}"), str(chosen.writer))(cave, Path(path), SaveOptions.of(options))
+
+
+def check_writable(path: PathLike, format: str | None, dimensions: int) -> Format:
+    """The format in which a flat or 3D map would be written. Call it early, to refuse before the work is done."""
+    chosen = _format(path, format, "writer")
+    if dimensions not in chosen.dimensions:
+        others = ", ".join(name for name, entry in FORMATS.items() if entry.writer and dimensions in entry.dimensions)
+        raise CavegenError(f"{path} cannot hold a {dimensions}D map. Choose from: {others}.")
+    return chosen
+
+
+def _format(path: PathLike, name: str | None, role: str) -> Format:
+    able = [key for key, entry in FORMATS.items() if getattr(entry, role)]
+    name = (name or Path(path).suffix).lower().removeprefix(".")
+    if not name:
+        raise CavegenError(f"{path} has no suffix to tell its format. Add one, or name a format: {', '.join(able)}.")
+    if name in FORMATS and name not in able:
+        verb = "read" if role == "reader" else "write"
+        raise CavegenError(f"cavegen cannot {verb} {name} files such as {path}. It can {verb}: {', '.join(able)}.")
+    if name not in able:
+        raise unknown("map format", name, able)
+    return FORMATS[name]

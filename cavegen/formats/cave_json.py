@@ -1,0 +1,56 @@
+"""cavegen's own `.json`: the walls as rows of `#` and `.`, and the record."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from cavegen.automaton.grid import Cells, as_cells
+from cavegen.cave import Cave
+from cavegen.errors import CavegenError
+from cavegen.files import read_text, write_bytes
+from cavegen.formats.options import SaveOptions
+from cavegen.formats.record import parse_record, record_of, restore
+from cavegen.formats.text import parse_rows, text_rows
+
+
+def write(cave: Cave, path: Path, options: SaveOptions) -> None:
+    """Write the cave with its recipe, seed, spawn, exit and things."""
+    size = dict(zip(("width", "height", "depth"), reversed(cave.grid.shape), strict=False))
+    fields = {"format": "cavegen", **size, **msgspec.structs.asdict(record_of(cave))}
+    lines = [b'  "%s": %s,\n' % (name.encode(), msgspec.json.encode(value)) for name, value in fields.items()]
+    layers = [text_rows(layer, b".#").decode().split() for layer in cave.walls.reshape(-1, cave.height, cave.width)]
+    walls = msgspec.json.format(msgspec.json.encode(layers if cave.depth else layers[0]), indent=2)
+    write_bytes(path, b'{\n%s  "walls": %s\n}\n' % (b"".join(lines), walls.replace(b"\n", b"\n  ")))
+
+
+def read(path: Path, layer: str | None) -> Cave:
+    """Read our own file, a bare array of rows, or a Tiled map that was saved as `.json`."""
+    text = read_text(path)
+    try:
+        content = msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise CavegenError(f"{path} is not valid JSON: {error}.") from None
+    if isinstance(content, list):
+        return Cave(_walls(content, path))
+    if isinstance(content, dict) and "layers" in content:
+        from cavegen.formats import tmj
+
+        return tmj.read(path, layer)
+    if not isinstance(content, dict) or "walls" not in content:
+        raise CavegenError(f'{path} is not a cave: it has no "walls".')
+    record = parse_record(text)
+    return restore(_walls(content["walls"], path), record)
+
+
+def _walls(rows: Any, path: Path) -> Cells:
+    if isinstance(rows, list) and rows and all(isinstance(row, str) for row in rows):
+        return parse_rows("\n".join(rows), path)
+    if (
+        isinstance(rows, list)
+        and rows
+        and all(isinstance(row, list) and row and isinstance(row[0], str) for row in rows)
+    ):
+        rows = [_walls(layer, path) for layer in rows]
+    return np.ascontiguousarray(as_cells(rows, f"the walls of {path}"))

@@ -1,0 +1,29 @@
+"""numpy's `.npy`: the walls alone, as `bool[y, x]` or `bool[z, y, x]`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from cavegen.automaton.grid import as_cells
+from cavegen.cave import Cave
+from cavegen.errors import CavegenError
+from cavegen.files import writing
+from cavegen.formats.options import SaveOptions
+
+
+def write(cave: Cave, path: Path, options: SaveOptions) -> None:
+    """Write the walls."""
+    with writing(path) as file:
+        np.save(file, cave.walls)
+
+
+def read(path: Path, layer: str | None) -> Cave:
+    """Read an array of truth values, or of 0 and 1."""
+    try:
+        # Mapped, so that a header which claims an absurd size costs nothing.
+        stored = np.lib.format.open_memmap(path, mode="r")
+    except OSError as error:
+        raise CavegenError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except Exception as error:  # numpy parses the header as Python, so damage can raise almost anything
+        raise CavegenError(f"{path} is not a numpy array of numbers: {error}.") from None
+    return Cave(as_cells(stored, str(path)))

@@ -1,0 +1,57 @@
+"""Draws a cave in a terminal, in colour, two cells to a character."""
+
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.color import Color
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
+
+from cavegen.cave import Cave
+from cavegen.render.themes import THEMES
+
+Colour = tuple[int, int, int]
+ROCK, EDGE, FLOOR, THING, SPAWN, EXIT = range(6)
+MARK_COLOURS = [(255, 205, 70), (70, 230, 110), (255, 80, 80)]
+
+
+def can_draw() -> bool:
+    """Whether the terminal shows colour and block characters. Without both, the picture would be blank."""
+    console = Console()
+    return bool(console.color_system) and not console.no_color and console.encoding.startswith("utf")
+
+
+def draw(cave: Cave, theme: str | None = None) -> int:
+    """Print a flat cave. One that is wider than the terminal is shrunk: returns how many cells a dot stands for."""
+    console = Console()
+    shrink = -(-cave.width // console.width)
+    walls = (
+        cave.walls[shrink // 2 :: shrink, shrink // 2 :: shrink]
+        if min(cave.walls.shape) > shrink
+        else cave.walls[::shrink, ::shrink]
+    )
+    around = np.pad(walls, 1, constant_values=True)
+    enclosed = around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
+    dots = np.where(walls, np.where(enclosed, ROCK, EDGE), FLOOR)
+    marks = [(THING, x, y, 1) for _, x, y in cave.things]
+    if cave.has_room:
+        marks += [(kind, x, y, cave.passage) for kind, (x, y) in ((EXIT, cave.exit), (SPAWN, cave.spawn))]
+    for kind, x, y, size in marks:
+        dots[y // shrink : (y + size - 1) // shrink + 1, x // shrink : (x + size - 1) // shrink + 1] = kind
+    colours = THEMES[theme or cave.theme]
+    console.print(half_blocks(dots, [colours.rock, colours.edge, colours.floor, *MARK_COLOURS]), end="")
+    return shrink
+
+
+def half_blocks(dots: NDArray[np.integer], palette: list[Colour]) -> Segments:
+    """Coloured text for an array of palette numbers: each character shows one dot above another."""
+    colours = [Color.from_rgb(*colour) for colour in palette]
+    segments = []
+    for top in range(0, len(dots), 2):
+        for (upper, *lower), run in groupby(dots[top : top + 2].T.tolist()):
+            style = Style.from_color(colours[upper], colours[lower[0]] if lower else None)
+            segments.append(Segment("▀" * len(list(run)), style))
+        segments.append(Segment.line())
+    return Segments(segments)

@@ -1,0 +1,1 @@
+"""Measuring caves, and finding the numbers that give the cave you want."""

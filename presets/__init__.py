@@ -1,0 +1,1 @@
+"""The preset recipes and patterns, as data files."""
