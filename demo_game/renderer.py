@@ -1,0 +1,150 @@
+"""Draws a map of any size as one quad: a texture holds a number a cell, and the shader looks up its art.
+
+renderer = MapRenderer(window)
+renderer.show_tiles(cave.walls, Tileset.builtin(cave.theme))
+camera = Camera(Viewport(0, 0, *window.size))
+camera.fit(cave.width, cave.height)
+renderer.draw(camera)
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+import arcade
+import numpy as np
+from arcade.gl import Program, Texture2D, geometry
+from numpy.typing import NDArray
+from PIL import Image
+
+from cavegen import CavegenError, Tileset
+from demo_game.camera import Camera
+
+Palette = Sequence[Sequence[int]] | NDArray[np.uint8]  # up to 256 colours, each RGB or RGBA
+
+ATLAS_COLUMNS = 32  # as the shader expects
+LEAST_GRID_SCALE = 5  # pixels a cell; any closer, and lines would hide the map
+
+
+class MapRenderer:
+    """One map on the graphics card. Give it cells with `show_tiles` or `show_flat`, as often as every frame."""
+
+    def __init__(self, window: arcade.Window) -> None:
+        self.window = window
+        self.size = (0, 0)  # in cells
+        self.origin = (0, 0)  # the place on the map of the array's top-left cell
+        self.max_side: int = window.ctx.info.MAX_TEXTURE_SIZE - 1
+        self._quad = geometry.quad_2d_fs()
+        self._programs: dict[tuple[bool, ...], Program] = {}
+        self._textures: dict[str, Texture2D] = {}
+        self._tileset: Tileset | None = None
+        self._atlas_holds: tuple[Tileset, int] | None = None
+        self._tinted = False
+        self._light_box: tuple[float, float, float, float] | None = None
+
+    def show_tiles(
+        self, walls: NDArray[np.bool_], tileset: Tileset, wrap: bool = False, origin: tuple[int, int] = (0, 0)
+    ) -> None:
+        """Show walls in autotiled art."""
+        self._place(walls, origin)
+        self._tileset = tileset
+        for name, choose in (("floors", tileset.floor_tiles), ("walls", tileset.wall_tiles)):
+            self._upload(name, np.minimum(choose(walls, wrap, origin).astype(np.uint16), tileset.count))
+
+    def show_flat(self, values: NDArray[Any], palette: Palette, origin: tuple[int, int] = (0, 0)) -> None:
+        """Show each cell of a `uint8` or `bool` array in the palette's colour of that number."""
+        self._place(values, origin)
+        self._tileset = None
+        self._upload("values", values.astype(np.uint8, copy=False))
+        self._upload("palette", _palette_row(palette))
+
+    def tint(self, values: NDArray[Any] | None, palette: Palette = ()) -> None:
+        """Lay RGBA colours over the map, by a `uint8` array of its shape; make colour 0 clear. None lifts them."""
+        self._tinted = values is not None
+        if values is not None:
+            self._upload("tints", values.astype(np.uint8, copy=False))
+            self._upload("tint_palette", _palette_row(palette))
+
+    def light(self, colors: NDArray[np.uint8] | None, box: tuple[float, float, float, float] = (0, 0, 1, 1)) -> None:
+        """Multiply the map by a smoothed RGBA picture, in which 128 changes nothing. None turns that off.
+
+        `box` is the picture's left, top, width and height on the map. Its edges continue outward.
+        """
+        self._light_box = None if colors is None else box
+        if colors is not None:
+            self._upload("light", colors, smooth=True)
+
+    def draw(self, camera: Camera, grid: Sequence[int] | None = None) -> None:
+        """Draw the part of the map that lies in the camera's viewport, with lines of the RGBA colour `grid`."""
+        left, bottom, width, height = camera.viewport
+        origin = np.tile(self.origin, 2)
+        seen = np.array([*camera.to_map(left, bottom + height), *camera.to_map(left + width, bottom)])
+        cells = (seen - origin).clip(0, np.tile(self.size, 2))
+        if cells[0] >= cells[2] or cells[1] >= cells[3]:
+            return
+        corners = np.array([camera.to_window(*corner) for corner in (cells + origin).reshape(2, 2)])
+        uniforms: dict[str, Any] = {"cells": tuple(cells), "corners": tuple((corners / self.window.size * 2 - 1).flat)}
+        if self._tileset:
+            uniforms["tile_size"] = self._load_atlas(self._tileset, camera.scale * self.window.get_pixel_ratio())
+            uniforms["wall_shift"] = 0.5 * (self._tileset.tiling == "corner")
+        if grid and camera.scale >= LEAST_GRID_SCALE:
+            uniforms |= {"grid_color": tuple(part / 255 for part in grid), "pixel": 1 / camera.scale}
+        if box := self._light_box:
+            uniforms["light_box"] = (box[0] - self.origin[0], box[1] - self.origin[1], *box[2:])
+        for unit, (name, texture) in enumerate(self._textures.items()):
+            texture.use(unit)
+            uniforms[name] = unit
+        program = self._program(bool(self._tileset), self._tinted, "grid_color" in uniforms, bool(box))
+        for name, value in uniforms.items():
+            with suppress(KeyError):  # the compiler drops what a variant does not use
+                program[name] = value
+        with self.window.ctx.enabled_only():
+            self._quad.render(program)
+
+    def _place(self, cells: NDArray[Any], origin: tuple[int, int]) -> None:
+        if max(cells.shape) > self.max_side:
+            raise CavegenError(f"This graphics card draws at most {self.max_side:,} cells a side. Use a smaller map.")
+        self.size, self.origin = (cells.shape[1], cells.shape[0]), origin
+
+    def _program(self, *switches: bool) -> Program:
+        if switches not in self._programs:
+            self._programs[switches] = self.window.ctx.program(
+                vertex_shader=(files("demo_game") / "map_vertex.glsl").read_text(),
+                fragment_shader=(files("demo_game") / "map_fragment.glsl").read_text(),
+                defines={
+                    name: str(int(on)) for name, on in zip(("TILES", "TINT", "GRID", "LIGHT"), switches, strict=True)
+                },
+            )
+        return self._programs[switches]
+
+    def _load_atlas(self, tileset: Tileset, pixels_a_cell: float) -> int:
+        """Tiles are halved until they are about as large as they are drawn, so that a far view does not shimmer."""
+        size = tileset.tile_size
+        while size % 2 == 0 and size > 1.5 * pixels_a_cell:
+            size //= 2
+        if self._atlas_holds != (tileset, size):
+            self._atlas_holds, side = (tileset, size), tileset.tile_size
+            tiles = np.pad(tileset.pixels, ((0, -len(tileset.pixels) % ATLAS_COLUMNS), (0, 0), (0, 0), (0, 0)))
+            sheet = tiles.reshape(-1, ATLAS_COLUMNS, side, side, 4).swapaxes(1, 2).reshape(-1, ATLAS_COLUMNS * side, 4)
+            self._upload("atlas", np.asarray(Image.fromarray(sheet).reduce(side // size)))
+        return size
+
+    def _upload(self, name: str, array: NDArray[Any], smooth: bool = False) -> None:
+        """An array of `[y, x]` becomes a texture of whole numbers, and one of `[y, x, 4]` a texture of colours."""
+        ctx, size, texture = self.window.ctx, (array.shape[1], array.shape[0]), self._textures.get(name)
+        if texture is None or texture.size != size:
+            if texture:
+                texture.delete()
+            components, dtype = (4, "f1") if array.ndim == 3 else (1, f"u{array.itemsize}")
+            blend, edge = ctx.LINEAR if smooth else ctx.NEAREST, ctx.CLAMP_TO_EDGE
+            texture = self._textures[name] = ctx.texture(
+                size, components=components, dtype=dtype, filter=(blend, blend), wrap_x=edge, wrap_y=edge
+            )
+        texture.write(array.tobytes())
+
+
+def _palette_row(palette: Palette) -> NDArray[np.uint8]:
+    """Numbers past the palette's end take its last colour."""
+    colors = np.array([(*color, 255)[:4] for color in palette], np.uint8)
+    return np.pad(colors, ((0, 256 - len(colors)), (0, 0)), mode="edge")[None]
