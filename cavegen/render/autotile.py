@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from cavegen.automaton.grid import Cells
 from cavegen.automaton.hashing import as_word, fold
 
-Cells = NDArray[np.bool_]
 Masks = NDArray[np.uint8]
 TileIds = NDArray[np.int32]
 
@@ -64,7 +64,7 @@ def ground_masks(walls: Cells, wrap: bool, origin: tuple[int, int]) -> Masks:
 
 def lots(weights: Mapping[int, float]) -> TileIds:
     """A row of a table: each of these tile ids in proportion to its weight."""
-    bounds = np.cumsum(list(weights.values()))
+    bounds = np.cumsum([weight + 1e-9 for weight in weights.values()])  # so that a lone tile of weight 0 serves
     draws = (np.arange(1 << _LOT_BITS) + 0.5) * (bounds[-1] / (1 << _LOT_BITS))
     return np.array(list(weights), np.int32)[np.searchsorted(bounds, draws)]
 

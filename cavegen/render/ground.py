@@ -19,8 +19,8 @@ def paint_ground(theme: Theme, canvas: Canvas, masks: Sequence[int]) -> NDArray[
     picture[:] = theme.floor
     paint(picture, patch > 0.5, theme.patch)
     if theme.surface == "water":
-        paint(picture, shade + ragged > 0.3, lit(theme.patch, -0.15))
-        paint(picture, shade + ragged > 0.38, theme.shade)
+        paint(picture, shade + ragged > 0.22, lit(theme.patch, -0.15))
+        paint(picture, shade + ragged > 0.3, theme.shade)
     else:
         picture = blend(picture, theme.shade, (np.floor((shade + 0.6 * ragged) * 3.4).clip(0, 3) / 3)[..., None])
         slabs = canvas.stones("slabs", 2, 3)

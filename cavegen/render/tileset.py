@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from cavegen.errors import CavegenError, check_choice, check_whole
+from cavegen.errors import check_choice, check_whole
 from cavegen.files import PathLike
+from cavegen.geometry import as_map
 from cavegen.render import autotile
-from cavegen.render.autotile import CORNERS, FLOOR, SIDES, Cells, TileIds
+from cavegen.render.autotile import CORNERS, FLOOR, SIDES, TileIds
 from cavegen.render.sprites import draw_sprite, sprite_for
 from cavegen.render.themes import THEMES
 
@@ -69,7 +70,7 @@ class Tileset:
         column. The outside counts as rock, so give a window of an endless world, whose top-left cell is `origin`,
         one spare cell on each side.
         """
-        cells = _as_cells(walls)
+        cells = as_map(walls)
         if self.tiling == "corner":
             return autotile.look_up(self._wall_table, autotile.vertex_masks(cells, wrap), origin)
         masks = autotile.neighbour_masks(cells, wrap) * cells + ~cells * np.uint16(FLOOR)
@@ -77,7 +78,7 @@ class Tileset:
 
     def floor_tiles(self, walls: ArrayLike, wrap: bool = False, origin: tuple[int, int] = (0, 0)) -> TileIds:
         """The id of the floor tile in each cell, under walls too; all -1 if the set has no floor."""
-        return autotile.look_up(self._floor_table, autotile.ground_masks(_as_cells(walls), wrap, origin), origin)
+        return autotile.look_up(self._floor_table, autotile.ground_masks(as_map(walls), wrap, origin), origin)
 
     @cached_property
     def solid(self) -> frozenset[int]:
@@ -154,10 +155,3 @@ def _builtin(theme: str, tile_size: int, tiling: str) -> Tileset:
 def _unlikeness(mask: int, other: int) -> int:
     """A wrong side shows more than all four corners do."""
     return 5 * ((mask ^ other) & SIDES).bit_count() + ((mask ^ other) & CORNERS).bit_count()
-
-
-def _as_cells(walls: ArrayLike) -> Cells:
-    cells = np.asarray(walls, bool)
-    if cells.ndim != 2 or not cells.size:
-        raise CavegenError(f"Tiles need a map of rows and columns, such as cave.walls, not the shape {cells.shape}.")
-    return cells

@@ -1,0 +1,155 @@
+"""Scatters things over the floor that a player can reach.
+
+Each rule visits the cells in its own shuffled order and takes the first that suit it, so a few things cost little
+on any map. When too few cells suit, `where` gives way first and then `count`, but never to nothing.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavegen.automaton.grid import Cells
+from cavegen.automaton.hashing import fold
+
+if TYPE_CHECKING:
+    from cavegen.recipe import Scatter
+
+Spots = NDArray[np.intp]  # cells, numbered in reading order
+Sieve = Callable[[Spots], Spots]
+
+_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))
+_FIRST_BATCH, _LARGEST_BATCH = 1 << 10, 1 << 17
+
+
+def scatter(
+    cave_walls: Cells,
+    positions: Cells,
+    distance: NDArray[np.int32],
+    passage: int,
+    spawn: tuple[int, ...],
+    exit: tuple[int, ...],
+    wrap: bool,
+    rules: Sequence["Scatter"],
+    key: np.uint64,
+) -> list[tuple[str, int, int]]:
+    """The `(name, x, y)` of each thing, rule by rule. Things of two rules keep the smaller of their spacings."""
+    floor = _Floor(cave_walls, positions, distance, passage, wrap)
+    placed: list[tuple[Scatter, int, int]] = []
+    keys = fold(np.uint64(key), np.arange(len(rules), dtype=np.uint64))
+    for rule, rule_key in zip(rules, keys, strict=True):
+        taken = np.zeros(cave_walls.shape, np.bool_)
+        for x, y in (spawn, exit):
+            floor.cover(taken, x, y, passage)
+        for earlier, x, y in placed:
+            floor.surround(taken, x, y, min(rule.spacing, earlier.spacing))
+        for _, (y, x) in zip(range(rule.count), floor.places(rule, taken, rule_key), strict=False):
+            placed.append((rule, x, y))
+            floor.surround(taken, x, y, rule.spacing)
+    return [(rule.name, x, y) for rule, x, y in placed]
+
+
+class _Floor:
+    """The kinds of place that a map offers."""
+
+    def __init__(self, walls: Cells, positions: Cells, distance: NDArray[np.int32], passage: int, wrap: bool) -> None:
+        self.walls, self.positions, self.distance, self.passage, self.wrap = walls, positions, distance, passage, wrap
+        self.height, self.width = walls.shape
+
+    def cover(self, taken: Cells, left: int, top: int, side: int) -> None:
+        """Mark a square of cells."""
+        for rows in self._stretches(top, side, self.height):
+            for columns in self._stretches(left, side, self.width):
+                taken[rows, columns] = True
+
+    def surround(self, taken: Cells, x: int, y: int, spacing: int) -> None:
+        """Mark a cell, and all that are less than `spacing` from it in both x and y."""
+        reach = max(spacing - 1, 0)
+        self.cover(taken, x - reach, y - reach, 2 * reach + 1)
+
+    def places(self, rule: "Scatter", taken: Cells, key: np.uint64) -> Iterator[tuple[int, int]]:
+        """The `(y, x)` of free cells, the most fitting kind first. The caller marks `taken` as it goes."""
+        farthest = np.iinfo(np.int32).max if rule.max_distance is None else rule.max_distance
+        preferred: dict[str, list[Sieve]] = {
+            "anywhere": [lambda spots: spots[self.positions.take(spots)]],
+            "dead_end": [self._summits, self._along_walls],
+            "wall": [self._along_walls],
+            "open": [lambda spots: self._clear(spots, min(self.passage, 3) + 1), lambda spots: self._clear(spots, 1)],
+        }
+        found = False
+        for sieve in (*preferred[rule.where], np.asarray):
+            for spots in _shuffled(taken.size, key):
+                steps = self.distance.take(spots)
+                spots = spots[(steps >= rule.min_distance) & (steps <= farthest)]
+                for spot in sieve(spots[~taken.take(spots)]).tolist():
+                    place = divmod(spot, self.width)
+                    if not taken[place] and (sieve != self._summits or self._is_dead_end(*place)):
+                        found = True
+                        yield place
+        if not found and (free := (self.distance >= 0) & ~taken).any():
+            miss = np.maximum(rule.min_distance - self.distance, self.distance - farthest)
+            yield divmod(int(np.where(free, miss, np.iinfo(np.int32).max).argmin()), self.width)
+
+    def _stretches(self, start: int, count: int, side: int) -> list[slice]:
+        if not self.wrap:
+            return [slice(max(start, 0), start + count)]
+        start %= side
+        return [slice(start, start + count), slice(max(start + count - side, 0))]
+
+    def _beside(self, values: NDArray[np.generic], spots: Spots, dx: int, dy: int, outside: int) -> NDArray[np.int32]:
+        y, x = spots // self.width + dy, spots % self.width + dx
+        inside = self.wrap | (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
+        return np.where(inside, values[y % self.height, x % self.width], outside)
+
+    def _along_walls(self, spots: Spots) -> Spots:
+        return spots[np.any([self._beside(self.walls, spots, *step, outside=True) for step in _STEPS], axis=0)]
+
+    def _clear(self, spots: Spots, radius: int) -> Spots:
+        for dy, dx in np.ndindex(2 * radius + 1, 2 * radius + 1):
+            spots = spots[self._beside(self.walls, spots, dx - radius, dy - radius, outside=True) == 0]
+        return spots
+
+    def _summits(self, spots: Spots) -> Spots:
+        """Cells by a wall from which no step leads farther from spawn: a quick first test for dead ends."""
+        for step in _STEPS:
+            spots = spots[self._beside(self.distance, spots, *step, outside=-1) <= self.distance.take(spots)]
+        return self._along_walls(spots)
+
+    def _is_dead_end(self, y: int, x: int) -> bool:
+        """Whether a short walk finds nothing farther from spawn, and one way out, no wider than a room's corner."""
+        reach, steps = 2 * min(self.passage, 4) + 3, self.distance.item(y, x)
+        seen = front = {(x, y)}
+        for _ in range(reach):
+            around = {(x + dx, y + dy) for x, y in front for dx, dy in _STEPS} - seen
+            distances = {cell: self._distance_at(*cell) for cell in around}
+            if max(distances.values(), default=0) > steps:
+                return False
+            seen, front = seen | around, {cell for cell in around if distances[cell] >= 0}
+        return len(front) <= reach + 1 and _in_one_piece(front)
+
+    def _distance_at(self, x: int, y: int) -> int:
+        inside = self.wrap or (0 <= x < self.width and 0 <= y < self.height)
+        return self.distance.item(y % self.height, x % self.width) if inside else -1
+
+
+def _in_one_piece(cells: set[tuple[int, int]]) -> bool:
+    piece, rest = sorted(cells)[:1], set(cells)
+    for x, y in piece:
+        touching = {cell for cell in rest if abs(cell[0] - x) <= 1 and abs(cell[1] - y) <= 1}
+        rest -= touching
+        piece += touching
+    return not rest
+
+
+def _shuffled(count: int, key: np.uint64) -> Iterator[Spots]:
+    """Each number below `count` once, in growing batches. Every operation is one to one on so many bits."""
+    bits = max(count - 1, 3).bit_length()
+    start, size = 0, _FIRST_BATCH
+    while start < 1 << bits:
+        numbers = np.arange(start, min(start + size, 1 << bits), dtype=np.uint32)
+        for salt in fold(key, np.arange(3, dtype=np.uint64)).astype(np.uint32):
+            numbers = (numbers + salt) * np.uint32(0x9E3779B1) & (1 << bits) - 1
+            numbers ^= numbers >> bits // 2
+        yield numbers[numbers < count].astype(np.intp)
+        start, size = start + size, min(2 * size, _LARGEST_BATCH)

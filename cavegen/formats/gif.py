@@ -1,0 +1,80 @@
+"""A GIF of a cave forming: the fill, the automaton's steps, what repair digs and fills, and the finished cave."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from cavegen.automaton.grid import Cells
+from cavegen.cave import Cave
+from cavegen.errors import CavegenError
+from cavegen.formats.options import SaveOptions
+from cavegen.pipeline import stages
+from cavegen.render.animation import write_gif
+from cavegen.render.picture import SMALLEST_TILE, draw_marks, flat, scale_for, tiled, tinted
+
+DUG, FILLED = (255, 196, 40), (235, 60, 130)
+MAX_STEP_FRAMES = 40
+MAX_FRAME_PIXELS = 1 << 24
+_USUAL_PIXELS = 600_000
+_LONGEST_SIDE, _MOST_CELLS = 4096, 1 << 21  # of a larger map, only every so many cells are shown
+
+
+def write(cave: Cave, path: Path, options: SaveOptions) -> None:
+    """Write the animation. It shows only what is known to have led to this very cave."""
+    theme, scale = options.theme or cave.theme, scale_for(cave.width, cave.height, _USUAL_PIXELS)
+    tileset, stride = None, 1
+    if options.tileset or options.tile_size or scale >= SMALLEST_TILE:
+        tileset = options.tiles_for(cave, scale)
+        if cave.walls.size * tileset.tile_size**2 > MAX_FRAME_PIXELS:
+            raise CavegenError(
+                f"With tiles of {tileset.tile_size} pixels, the frames of {path} would be past the limit of "
+                f"{MAX_FRAME_PIXELS:,} pixels. Choose smaller tiles, or leave the tile size and tileset out."
+            )
+    else:
+        stride = math.ceil(max(max(cave.walls.shape) / _LONGEST_SIDE, math.sqrt(cave.walls.size / _MOST_CELLS)))
+
+    def draw(walls: Cells) -> Image.Image:
+        return (tiled(walls, tileset, cave.wrap, theme) if tileset else flat(walls, theme, scale)).convert("RGB")
+
+    after = cave.walls[::stride, ::stride]
+    history = [walls[::stride, ::stride].copy() for walls in _history(cave)]
+    ending = [(draw(after), 3000)]
+    draw_marks(ending[0][0], cave, tileset)
+    if history and not np.array_equal(before := history[-1], after):
+        ending[:0] = [
+            (tinted(tinted(draw(w), before & ~after, DUG), after & ~before, FILLED), 900) for w in (before, after)
+        ]
+    palette = _palette_of([frame for frame, _ in ending])
+    frames = [
+        frame.quantize(palette=palette, dither=Image.Dither.NONE)
+        for frame in chain(map(draw, history), (f for f, _ in ending))
+    ]
+    # The first steps change most, so they stay longest.
+    times = [max(60, 700 // (step + 1)) for step in range(len(history) - 1)] + [600] * bool(history)
+    write_gif(path, frames, times + [time for _, time in ending])
+
+
+def _history(cave: Cave) -> Iterator[Cells]:
+    """The walls at some moments before repair, ending with the last."""
+    made = None
+    if cave.recipe and cave.seed is not None and cave.recipe.shape == cave.walls.shape:
+        with suppress(CavegenError):  # an edited cave may have a recipe that gives none
+            made = stages(cave.recipe, seed=cave.seed)
+    if made and np.array_equal(made[-1], cave.walls):
+        count = len(made) - (made.names[-1] == "repair")
+        shown = min(count, MAX_STEP_FRAMES)
+        # Where steps must be left out, they are the late ones.
+        yield from (made[frame + (count - shown) * frame**3 // max(shown - 1, 1) ** 3] for frame in range(shown))
+    elif cave._natural is not None:
+        yield cave.grid.unpack(~cave._natural)
+
+
+def _palette_of(frames: list[Image.Image]) -> Image.Image:
+    """Colours for all frames. Each that occurs counts once, so that a small sprite keeps its own."""
+    colors = {color for frame in frames for _, color in frame.getcolors(MAX_FRAME_PIXELS) or ()}
+    return Image.fromarray(np.array([sorted(colors)], np.uint8)).quantize(255, Image.Quantize.MAXCOVERAGE)

@@ -1,0 +1,32 @@
+"""Opens the user's image files."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from cavegen.errors import CavegenError
+from cavegen.files import read_bytes
+from cavegen.limits import MAX_CELLS
+
+_SIGNATURE_BYTES = 16
+
+
+def open_image(path: Path, formats: tuple[str, ...]) -> Image.Image:
+    """The decoded image, at 8 bits a channel at most. `formats` are among "PNG", "GIF", "BMP" and "JPEG"."""
+    data = read_bytes(path)
+    Image.preinit()
+    # Image.open would refuse our largest pictures, by a limit that can only be lifted for the whole process.
+    for decode, recognises in (Image.OPEN[name] for name in formats):
+        if not recognises or not recognises(data[:_SIGNATURE_BYTES]):
+            continue
+        try:
+            image = decode(io.BytesIO(data), "")
+            if image.width * image.height <= MAX_CELLS:
+                image.load()
+                return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode == "I;16" else image
+        except Exception as error:  # Pillow's decoders raise all kinds
+            raise CavegenError(f"Cannot read {path}: the image is damaged ({error}).") from None
+        raise CavegenError(f"{path} is {image.width}x{image.height}, past the limit of {MAX_CELLS:,} pixels.")
+    raise CavegenError(f"{path} is not a {' or '.join(formats)} image. Save it as one.")
