@@ -20,12 +20,10 @@ _UN_A, _UN_C = np.uint64(64 - 24), np.uint64(64 - 37)
 
 
 def random_walls(grid: Grid, key: np.uint64, threshold: int | Thresholds, x: int = 0, y: int = 0) -> Words:
-    """The packed fill of a grid whose first cell is at (x, y). `threshold` is one number, or one for each cell."""
-    if lead := x % 64:  # hashes come in whole words
-        wider = grid_of((*grid.shape[:-1], grid.width + lead))
-        if not isinstance(threshold, int):
-            threshold = np.pad(threshold, [(0, 0)] * (threshold.ndim - 1) + [(lead, 0)])
-        return grid.pack(wider.unpack(random_walls(wider, key, threshold, x - lead, y))[..., lead:])
+    """The packed fill of a grid whose first cell is at (x, y), with x a multiple of 64.
+
+    `threshold` is one number, or one for each cell.
+    """
     words = np.empty(grid.word_shape, np.uint64)
     if len(grid.shape) == 3:
         for z, layer_key in enumerate(fold(key, np.arange(grid.shape[0], dtype=np.uint64))):

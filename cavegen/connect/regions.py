@@ -161,21 +161,21 @@ def _link_sides(words: Words, starts: Words, before: Numbers, parents: Numbers, 
 @itemwise
 def _number_regions(parents: Numbers, sizes: Numbers) -> tuple[int, int, int]:
     """Replace parents by region numbers. Returns their count, the one with most runs, and how many it has."""
-    count = 0
+    regions = 0
     for run in range(len(parents)):
         parent = parents[run]
         if parent == run:
-            parents[run] = count
-            sizes[count] = 1
-            count += 1
+            parents[run] = regions
+            sizes[regions] = 1
+            regions += 1
         else:
             parents[run] = region = parents[parent]
             sizes[region] += 1
     main = most = 0
-    for region in range(count):
+    for region in range(regions):
         if sizes[region] > most:
             main, most = region, int(sizes[region])
-    return count, main, most
+    return regions, main, most
 
 
 @itemwise

@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cavegen.automaton.grid import Grid, count
-from cavegen.automaton.hashing import fold
 from cavegen.automaton.noise import UNIT, fractal_noise
 from cavegen.automaton.stepping import Pins
 from cavegen.connect.bodies import covered_by, positions_in, widest_region
 from cavegen.connect.loops import shortcuts
 from cavegen.connect.regions import Regions
-from cavegen.connect.tunnels import bridge, join
+from cavegen.connect.tunnels import Rock, bridge, join
 from cavegen.connect.walking import corner_position, farthest_from
 from cavegen.connect.widening import open_corners, widen
 from cavegen.errors import CavegenError
@@ -61,8 +60,10 @@ def dig_tunnels(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Wor
     """Fill the small pockets, widen and join all the rest, and open the corners."""
     while True:
         allowed, diggable = _room_to_dig(grid, needs)
-        floor = _joined(grid, natural & diggable, allowed, needs, key)
-        _add_loops(grid, floor, natural, allowed, needs, key)
+        rock = Rock(natural & diggable, allowed, needs.passage, key)
+        floor, positions = roomy_floor(grid, rock, needs)
+        join(Regions(grid, positions), floor, rock)
+        add_loops(grid, floor, rock, needs.extra_tunnels)
         stuck = open_corners(grid, floor, allowed, needs.passage)
         if stuck is None:
             return floor
@@ -74,6 +75,41 @@ def dig_tunnels(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Wor
                 "Free or move one of those four cells."
             )
         needs = needs._replace(pins=Pins(pins.wall | stuck & ~pins.floor, pins.floor))
+
+
+def roomy_floor(grid: Grid, rock: Rock, needs: Needs, within: Words | None = None) -> tuple[Words, Words]:
+    """The floor that is worth keeping, made wide enough for a body, and its positions. It may be in pieces.
+
+    Crevices are widened only `within` these cells, if given.
+    """
+    passage = needs.passage
+    roomy = _without_pockets(grid, rock.natural, needs.min_region, spare_largest=True)
+    positions = positions_in(grid, roomy, passage)
+    floor = covered_by(grid, positions, passage)
+    wanted = _without_pockets(grid, roomy & ~floor, needs.min_region) if passage > 1 else grid.empty()
+    if within is not None:
+        wanted &= within
+    if needs.pins:
+        wanted |= needs.pins.floor
+    if not positions.any() and count(wanted) < max(needs.min_region, 1):
+        wanted |= roomy | _chamber(grid, roomy, rock.allowed, rock.key)
+    if wanted.any():
+        widen(grid, floor, rock.natural | wanted, wanted, rock.allowed, passage)
+        positions = positions_in(grid, floor, passage)
+    return floor, positions
+
+
+def add_loops(grid: Grid, floor: Words, rock: Rock, tunnels: int) -> None:
+    """Dig up to so many more tunnels into a floor that is one piece, where they save the most walking."""
+    origin = None
+    for rounds_left in range(LOOP_ROUNDS, 0, -1):
+        if not tunnels:
+            return
+        positions = positions_in(grid, floor, rock.passage)
+        origin = farthest_from(grid, positions, origin).farthest if origin else corner_position(grid, positions)
+        pairs = shortcuts(grid, positions, rock.allowed, origin, rock.passage, -(-tunnels // max(1, rounds_left - 2)))
+        bridge(Regions(grid, positions), floor, rock, pairs)
+        tunnels -= len(pairs)
 
 
 def _region_to_keep(regions: Regions, needs: Needs) -> int:
@@ -109,23 +145,6 @@ def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
     return allowed, diggable
 
 
-def _joined(grid: Grid, natural: Words, allowed: Words, needs: Needs, key: np.uint64) -> Words:
-    passage = needs.passage
-    roomy = _without_pockets(grid, natural, needs.min_region, spare_largest=True)
-    positions = positions_in(grid, roomy, passage)
-    floor = covered_by(grid, positions, passage)
-    wanted = _without_pockets(grid, roomy & ~floor, needs.min_region) if passage > 1 else grid.empty()
-    if needs.pins:
-        wanted |= needs.pins.floor
-    if not positions.any() and count(wanted) < max(needs.min_region, 1):
-        wanted |= roomy | _chamber(grid, roomy, allowed, key)
-    if wanted.any():
-        widen(grid, floor, natural | wanted, wanted, allowed, passage)
-        positions = positions_in(grid, floor, passage)
-    join(Regions(grid, positions), floor, natural, allowed, passage, key)
-    return floor
-
-
 def _without_pockets(grid: Grid, floor: Words, min_region: int, spare_largest: bool = False) -> Words:
     regions = Regions(grid, floor)
     areas = regions.areas()
@@ -148,17 +167,3 @@ def _chamber(grid: Grid, floor: Words, allowed: Words, key: np.uint64) -> Words:
     roughness = fractal_noise(key, window.shape, (radius, radius), 2).astype(np.int64)
     window[...] = (dx * dx + dy * dy) * UNIT <= radius * radius * np.maximum(UNIT // 4, UNIT + 2 * roughness)
     return grid.pack(cells)
-
-
-def _add_loops(grid: Grid, floor: Words, natural: Words, allowed: Words, needs: Needs, key: np.uint64) -> None:
-    left = needs.extra_tunnels
-    origin = None
-    for rounds_left in range(LOOP_ROUNDS, 0, -1):
-        if not left:
-            return
-        positions = positions_in(grid, floor, needs.passage)
-        origin = farthest_from(grid, positions, origin).farthest if origin else corner_position(grid, positions)
-        pairs = shortcuts(grid, positions, allowed, origin, needs.passage, -(-left // max(1, rounds_left - 2)))
-        round_key = fold(key, np.array([rounds_left], np.uint64))[0]
-        bridge(Regions(grid, positions), floor, natural, allowed, needs.passage, round_key, pairs)
-        left -= len(pairs)

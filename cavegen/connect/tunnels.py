@@ -5,7 +5,7 @@ go first and the main region never searches, so the work follows the size of wha
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,66 +17,71 @@ from cavegen.kernels import choose, inline, itemwise, kernel, kernel_mode
 from cavegen.kernels.words import Words
 
 Table = NDArray[np.int32]
-X, Y, PARENT, NEXT = range(4)  # the columns of a search's nodes
+X, Y, PARENT, NEXT, HEADING = range(5)  # the columns of a search's nodes
 HEAD, TAIL, SIZE = range(3)  # the columns of a group: its chain of runs, and their number
-COSTS = 64  # more than any one step costs, so a ring of this many buckets is the priority queue
+COSTS = 128  # more than any one step costs, so a ring of this many buckets is the priority queue
 VEINS = 128  # the side of the tile of noise that veins are read from
-SOFTEST, HARDEST = 4, 44
+SOFTEST, HARDEST = 4, 36
+LONGEST_STRAIGHT = 3  # steps; each one more costs BEND
+BEND = 60
 SWELL = 6  # a long tunnel is wider where the noise is above this
 FULL = -2
 
 
-def join(regions: Regions, floor: Words, natural: Words, allowed: Words, passage: int, key: np.uint64) -> None:
-    """Dig bodies into `floor` until the regions of positions are one.
+class Rock(NamedTuple):
+    """What tunnels are dug through. They keep to the `allowed` positions, which must be one region."""
 
-    Tunnels keep to the `allowed` positions, which must be one region, and prefer cells that are `natural` floor.
-    """
+    natural: Words  # floor that costs next to nothing to cross
+    allowed: Words
+    passage: int
+    key: np.uint64
+    x: int = 0  # where the map lies in an endless world, so that the veins of all chunks agree
+    y: int = 0
+
+
+def join(regions: Regions, floor: Words, rock: Rock) -> None:
+    """Dig bodies into `floor` until the regions of positions are one."""
     if regions.count > 1:
         runs = regions.minor_runs
         parents = np.arange(regions.count, dtype=np.uint32)
         groups, chain = np.zeros((regions.count, 3), np.int32), np.empty(len(runs), np.int32)
         choose(_chain_runs, len(runs))(runs, chain, groups)
         work = choose(_join_groups, 2000 * regions.count + 40 * len(runs))
-        _with_room(work, regions, floor, natural, allowed, passage, key, runs, chain, parents, groups, regions.main)
+        _with_room(work, regions, floor, rock, runs, chain, parents, groups, regions.main)
 
 
-def bridge(
-    regions: Regions, floor: Words, natural: Words, allowed: Words, passage: int, key: np.uint64, pairs: Runs
-) -> None:
+def bridge(regions: Regions, floor: Words, rock: Rock, pairs: Runs) -> None:
     """Dig a tunnel for each pair of positions' bits. Allowed places that are not positions must lie between them."""
     runs = np.stack([pairs[:, 0], np.ones(len(pairs), np.int64), pairs[:, 1]], axis=1)
     chain, parents = np.full(len(runs), -1, np.int32), np.zeros(1, np.uint32)
-    _with_room(
-        choose(_bridge_pairs, 3000 * len(runs)), regions, floor, natural, allowed, passage, key, runs, chain, parents
-    )
+    _with_room(choose(_bridge_pairs, 3000 * len(runs)), regions, floor, rock, runs, chain, parents)
 
 
-def _with_room(
-    work: Any, regions: Regions, floor: Words, natural: Words, allowed: Words, passage: int, key: np.uint64, *rest: Any
-) -> None:
+def _with_room(work: Any, regions: Regions, floor: Words, rock: Rock, *rest: Any) -> None:
     """Run a digging kernel, and resume it with more nodes whenever a search runs out of them."""
     # With a passage of 1 the positions are the floor itself, which is about to change.
     positions = regions.words.copy() if regions.words is floor else regions.words
-    maps = (bitmap(floor), bitmap(natural | floor), bitmap(allowed.copy()), bitmap(positions))
-    rock = (_veins(), int(key) % VEINS, int(key) // VEINS % VEINS, passage)
+    maps = (bitmap(floor), bitmap(rock.natural | floor), bitmap(rock.allowed.copy()), bitmap(positions))
+    shift_y, shift_x = divmod(int(rock.key), VEINS)
+    veins = (_veins(), (shift_x + rock.x) % VEINS, (shift_y + rock.y) % VEINS, rock.passage)
     numbering = (regions.starts, regions.before, regions.labels)
     buckets, room = np.empty(COSTS, np.int32), 1 << 12
-    while not work(maps, regions.grid.geometry, rock, numbering, np.empty((room, 4), np.int32), buckets, *rest):
+    while not work(maps, regions.grid.geometry, veins, numbering, np.empty((room, 5), np.int32), buckets, *rest):
         room *= 4
 
 
 @cache
 def _veins() -> NDArray[np.int8]:
-    """A tile of smooth noise, of about -30 to 30. Rock is softest where it crosses zero, which is along winding lines."""
+    """A tile of smooth noise, from about -30 to 30. Rock is softest along the winding lines where it is zero."""
     with kernel_mode("plain"):
-        noise = fractal_noise(np.uint64(1), (VEINS, VEINS), (8, 8), 1, tile=(VEINS, VEINS))
-    return (noise * 56 // UNIT).astype(np.int8).ravel()
+        noise = fractal_noise(np.uint64(1), (VEINS, VEINS), (9, 9), 2, tile=(VEINS, VEINS))
+    return (noise * 80 // UNIT).astype(np.int8).ravel()
 
 
 @inline
-def _vein_at(rock: Any, x: int, y: int) -> int:
-    veins, shift_x, shift_y, _ = rock
-    return int(veins[((y + shift_y) & (VEINS - 1)) * VEINS + ((x + shift_x) & (VEINS - 1))])
+def _vein_at(veins: Any, x: int, y: int) -> int:
+    tile, shift_x, shift_y, _ = veins
+    return int(tile[((y + shift_y) & (VEINS - 1)) * VEINS + ((x + shift_x) & (VEINS - 1))])
 
 
 @itemwise
@@ -94,7 +99,7 @@ def _chain_runs(runs: Runs, chain: Table, groups: Table) -> None:
 
 @itemwise
 def _join_groups(
-    maps: Any, geometry: Geometry, rock: Any, numbering: Any, nodes: Table, buckets: Table,
+    maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
     runs: Runs, chain: Table, parents: Any, groups: Table, main: int,
 ) -> bool:  # fmt: skip
     limit, waiting = 4, True
@@ -107,7 +112,7 @@ def _join_groups(
             if groups[group, SIZE] > limit:
                 continue
             run = groups[group, HEAD]
-            met = _tunnel(maps, geometry, rock, numbering, nodes, buckets, runs, chain, run, parents, group, -1)
+            met = _tunnel(maps, geometry, veins, numbering, nodes, buckets, runs, chain, run, parents, group, -1)
             if met == FULL:
                 return False
             parents[group] = met
@@ -121,14 +126,14 @@ def _join_groups(
 
 @itemwise
 def _bridge_pairs(
-    maps: Any, geometry: Geometry, rock: Any, numbering: Any, nodes: Table, buckets: Table,
+    maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
     runs: Runs, chain: Table, parents: Any,
 ) -> bool:  # fmt: skip
     """Each run is one position, and in place of a region it holds the bit of the position to reach."""
     for run in range(len(runs)):
         if runs[run, LENGTH]:
             goal = runs[run, REGION]
-            if _tunnel(maps, geometry, rock, numbering, nodes, buckets, runs, chain, run, parents, 0, goal) == FULL:
+            if _tunnel(maps, geometry, veins, numbering, nodes, buckets, runs, chain, run, parents, 0, goal) == FULL:
                 return False
             runs[run, LENGTH] = 0
     return True
@@ -136,7 +141,7 @@ def _bridge_pairs(
 
 @kernel
 def _tunnel(
-    maps: Any, geometry: Geometry, rock: Any, numbering: Any, nodes: Table, buckets: Table,
+    maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
     runs: Runs, chain: Table, run: int, parents: Any, group: int, goal: int,
 ) -> int:  # fmt: skip
     """Dig from a chain of runs to the `goal` bit or, with -1, to any other group. Returns the group met, or FULL."""
@@ -145,7 +150,7 @@ def _tunnel(
     pitch = geometry[2]
     for bucket in range(COSTS):
         buckets[bucket] = -1
-    used = cost = left = x = y = 0
+    used = cost = left = x = y = heading = 0
     node = met = -1
     while met == -1:
         if left:
@@ -158,6 +163,7 @@ def _tunnel(
                 cost += 1
             node = buckets[cost % COSTS]
             x, y, buckets[cost % COSTS] = nodes[node, X], nodes[node, Y], nodes[node, NEXT]
+            heading = nodes[node, HEADING]
         if used + 4 > len(nodes):
             met = FULL
             break
@@ -174,39 +180,44 @@ def _tunnel(
             elif get_bit(unseen, bit):
                 clear_bit(unseen, bit)
                 next_x, next_y = (x + dx, y + dy) if not geometry[3] else (bit % pitch, bit // pitch)
-                bucket = (cost + _step_cost(natural, geometry, rock, next_x, next_y, dx, dy)) % COSTS
+                # A heading is the direction in its low 3 bits, and above them the steps taken that way in a row.
+                direction = (dx + 2 * dy) & 7
+                nodes[used, HEADING] = ahead = heading + 8 if heading & 7 == direction else direction
+                straight = ahead >> 3 >= LONGEST_STRAIGHT
+                bucket = (cost + _step_cost(natural, geometry, veins, next_x, next_y, dx, dy, straight)) % COSTS
                 nodes[used, X], nodes[used, Y], nodes[used, PARENT] = next_x, next_y, node
                 nodes[used, NEXT], buckets[bucket] = buckets[bucket], used
                 used += 1
     for seen in range(used):
         set_bit(unseen, nodes[seen, Y] * pitch + nodes[seen, X])
     if met != FULL:
-        _dig_path(maps, geometry, rock, nodes, node)
+        _dig_path(maps, geometry, veins, nodes, node)
     return met
 
 
 @inline
-def _step_cost(natural: Any, geometry: Geometry, rock: Any, x: int, y: int, dx: int, dy: int) -> int:
+def _step_cost(natural: Any, geometry: Geometry, veins: Any, x: int, y: int, dx: int, dy: int, straight: bool) -> int:
     """The cost of moving a body into (x, y): the rock along its leading side, times how hard it is there."""
-    passage = rock[3]
+    passage = veins[3]
     front_x, front_y = x + max(dx, 0) * (passage - 1), y + max(dy, 0) * (passage - 1)
     solid = passage
     for along in range(passage):
         solid -= get_bit(natural, bit_at(geometry, front_x + along * abs(dy), front_y + along * abs(dx)))
-    return 1 + min(SOFTEST + 2 * abs(_vein_at(rock, x, y)), HARDEST) * solid // passage  # type: ignore[no-any-return]
+    hardness = min(SOFTEST + 2 * abs(_vein_at(veins, x, y)), HARDEST) + BEND * straight
+    return 1 + hardness * solid // passage  # type: ignore[no-any-return]
 
 
 @kernel
-def _dig_path(maps: Any, geometry: Geometry, rock: Any, nodes: Table, last: int) -> None:
+def _dig_path(maps: Any, geometry: Geometry, veins: Any, nodes: Table, last: int) -> None:
     floor, natural, allowed, _ = maps
-    passage = rock[3]
+    passage = veins[3]
     length, node = 0, last
     while node >= 0:
         length, node = length + 1, nodes[node, PARENT]
     node = last
     for step in range(length):
         x, y, node = nodes[node, X], nodes[node, Y], nodes[node, PARENT]
-        swell = _vein_at(rock, y, x) if passage < step < length - 1 - passage else 0
+        swell = _vein_at(veins, y, x) if passage < step < length - 1 - passage else 0
         for dx, dy in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)):
             # One side gives way where the noise is high and the other where it is low, so the walls differ.
             if dx == dy or (swell * (dx + dy) > SWELL and cell_at(allowed, geometry, x + dx, y + dy)):

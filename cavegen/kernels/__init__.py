@@ -28,7 +28,8 @@ PLAIN_BUDGET_SECONDS = 0.4  # about what it costs to load numba and its cache
 options: dict[Callable[..., Any], dict[str, bool]] = {}
 _itemwise: set[Callable[..., Any]] = set()
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
-_mode = ContextVar("kernel_mode", default=os.environ.get("CAVEGEN_KERNELS", "auto"))
+_DEFAULT_MODE = os.environ.get("CAVEGEN_KERNELS", "auto")
+_mode = ContextVar("kernel_mode", default=_DEFAULT_MODE)
 _plain_seconds = 0.0
 
 

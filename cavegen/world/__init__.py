@@ -1,0 +1,75 @@
+"""Endless caves."""
+
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from cavegen.automaton.grid import Cells, grid_of
+from cavegen.automaton.hashing import Seed, as_seed
+from cavegen.connect.bodies import positions_in
+from cavegen.errors import check_whole
+from cavegen.limits import MAX_CELLS, check_size
+from cavegen.recipe_io import RecipeSource, resolve
+from cavegen.world.chunks import Chunking, chunk_floor, natural_floor
+from cavegen.world.seams import CORNER_ROUNDS, opened_corners
+
+CACHED_CELLS = 1 << 26  # 8 MiB, packed
+
+
+class World:
+    """One cave that covers the plane. The recipe's size, border, edges and things play no part.
+
+    All floor in any window is joined, at the recipe's passage, within `chunk_size` cells of that window.
+    """
+
+    def __init__(self, recipe: RecipeSource = "cavern", seed: Seed | None = None, **overrides: Any) -> None:
+        given = resolve(recipe, **overrides)
+        self.seed = as_seed(given.seed if seed is None else seed)
+        self.recipe = given.replace(seed=None)
+        self._chunking = Chunking.of(self.recipe)
+        self.chunk_size = self._chunking.size
+        self.chunk_step = self._chunking.step  # less than their size, since chunks overlap
+        make = partial(chunk_floor, self.recipe, self.seed, self._chunking)
+        self._chunk = lru_cache(maxsize=max(16, CACHED_CELLS // self.chunk_size**2))(make)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return World, (self.recipe, self.seed)
+
+    def __repr__(self) -> str:
+        return f"<World, seed {self.seed!r}>"
+
+    def window(self, x: int, y: int, width: int, height: int) -> Cells:
+        """The walls, `bool[y, x]`, of the rectangle whose top-left cell is (x, y)."""
+        for name, place in (("x", x), ("y", y)):
+            check_whole(name, place, -(2**63), 2**63 - 1)
+        for name, side in (("width", width), ("height", height)):
+            check_whole(name, side, 1, MAX_CELLS)
+        check_size(width, height)
+        x, y, width, height = int(x), int(y), int(width), int(height)
+        if self.recipe.connect == "none":
+            return ~natural_floor(self.recipe, self.seed, x, y, width, height)
+        margin = CORNER_ROUNDS * (self.recipe.passage + 1)
+        floor = self._pasted(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
+        return ~opened_corners(floor, self.recipe.passage)[margin:-margin, margin:-margin]
+
+    @cached_property
+    def spawn(self) -> tuple[int, int]:
+        """The position nearest to the origin; the origin itself if `connect="none"` leaves none within a chunk."""
+        for reach in (16, self.chunk_size):
+            grid = grid_of((2 * reach, 2 * reach))
+            floor = grid.pack(~self.window(-reach, -reach, 2 * reach, 2 * reach))
+            found = np.argwhere(grid.unpack(positions_in(grid, floor, self.recipe.passage))) - reach
+            if len(found):
+                y, x = found[np.argmin((found**2).sum(axis=1))].tolist()
+                return x, y
+        return 0, 0
+
+    def _pasted(self, x: int, y: int, width: int, height: int) -> Cells:
+        """Whatever any chunk keeps or digs is floor."""
+        floor = np.zeros((height, width), np.bool_)
+        grid = grid_of((self.chunk_size, self.chunk_size))
+        for row, rows_here, rows_there in self._chunking.overlaps(y, height):
+            for column, columns_here, columns_there in self._chunking.overlaps(x, width):
+                floor[rows_here, columns_here] |= grid.unpack(self._chunk(column, row)[rows_there])[:, columns_there]
+        return floor

@@ -1,0 +1,139 @@
+"""One chunk of an endless cave: a function of recipe, seed and place alone.
+
+Cores tile the plane. A chunk is a core and a margin, and joins all floor that touches its core. Ways round through
+the margin count, so few tunnels are dug just because a core ends. It shares a gate with each of its four neighbours.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavegen.automaton.grid import Cells, Point, grid_of
+from cavegen.automaton.hashing import Seed, stream_key
+from cavegen.automaton.stepping import Pins
+from cavegen.connect.bitmaps import bitmap, dig_body
+from cavegen.connect.bodies import covered_by, positions_in
+from cavegen.connect.regions import FIRST_BIT, LENGTH, REGION, Regions
+from cavegen.connect.repair import Needs, add_loops, roomy_floor
+from cavegen.connect.tunnels import Rock, join
+from cavegen.connect.widening import open_corners
+from cavegen.errors import CavegenError
+from cavegen.growth import first_walls, grow
+from cavegen.kernels.words import Words
+from cavegen.recipe import Chances, Recipe
+
+LEAST_STEP, LEAST_MARGIN = 256, 32
+MOST_MARGIN, MOST_REACH = 600, 1000
+
+
+class Chunking(NamedTuple):
+    """Chunk (i, j) has its core at (i * step, j * step)."""
+
+    step: int
+    margin: int
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Chunking":
+        """The chunks that suit a recipe. What has no meaning without edges is refused."""
+        for refused, name, cure in (
+            (recipe.connect == "largest", 'connect="largest"', 'Use connect="tunnel".'),
+            (isinstance(recipe.fill, Chances), "an array fill", "Use one chance, with noise if you like."),
+            (recipe.edges == "wrap", 'edges="wrap"', 'Use edges="alive".'),
+            *(
+                (getattr(recipe, field), field, f"Drop it: {field}=None in Python, or --set {field}=none.")
+                for field in ("gradient", "sketch", "rooms", "entrances", "depth")
+            ),
+        ):
+            if refused:
+                raise CavegenError(f"An endless world is flat and has no edges, so {name} has no meaning in it. {cure}")
+        if _reach(recipe) > MOST_REACH:
+            raise CavegenError(f"In an endless world, steps times radius may come to {MOST_REACH}. Take fewer steps.")
+        # A pocket that touches the core must be seen whole, or two chunks could disagree on filling it.
+        margin = max(LEAST_MARGIN, recipe.min_region + 2 * recipe.passage, 8 * recipe.passage)
+        if margin > MOST_MARGIN:
+            raise CavegenError("An endless world takes a min_region of up to 500 and a passage of up to 50.")
+        return cls(max(LEAST_STEP, 4 * margin), margin)
+
+    @property
+    def size(self) -> int:
+        """The side of a chunk."""
+        return self.step + 2 * self.margin
+
+    def overlaps(self, start: int, length: int) -> Iterator[tuple[int, slice, slice]]:
+        """Along one axis, each chunk that meets a span: its number, and the shared part of the span and of it."""
+        for number in range((start - self.margin) // self.step, (start + length - 1 + self.margin) // self.step + 1):
+            origin = number * self.step - self.margin
+            low, high = max(start, origin), min(start + length, origin + self.size)
+            yield number, slice(low - start, high - start), slice(low - origin, high - origin)
+
+
+def natural_floor(recipe: Recipe, seed: Seed, x: int, y: int, width: int, height: int) -> Cells:
+    """The automaton's floor in a window. It is grown with so much room all round that no edge is felt."""
+    reach = _reach(recipe)
+    left = reach + (x - reach) % 64
+    grid = grid_of((height + 2 * reach, left + width + reach))
+    *_, walls = grow(grid, first_walls(grid, recipe, seed, x - left, y - reach), recipe)
+    return grid.unpack(~walls[reach : reach + height])[:, left : left + width]
+
+
+def chunk_floor(recipe: Recipe, seed: Seed, chunking: Chunking, column: int, row: int) -> Words:
+    """The packed floor that one chunk keeps and digs: the bodies of one region of positions."""
+    (step, margin), passage = chunking, recipe.passage
+    x, y = column * step - margin, row * step - margin
+    grid = grid_of((chunking.size, chunking.size))
+    cells = natural_floor(recipe, seed, x, y, chunking.size, chunking.size)
+    gates = list(_gates(cells, seed, chunking, passage, column, row))
+    pins = Pins(grid.empty(), grid.empty())
+    for gate in gates:
+        dig_body(bitmap(pins.floor), grid.geometry, passage, *gate)
+    # Leaving the rim unused keeps the ways within `chunk_size` even of a body that just overhangs the chunk.
+    needs = Needs(passage, passage, recipe.min_region, recipe.extra_tunnels, pins)
+    diggable, core = grid.interior(passage), grid.interior(margin - passage)
+    natural, allowed = grid.pack(cells) & diggable, positions_in(grid, diggable, passage)
+    rock = Rock(natural, allowed, passage, stream_key(seed, "tunnels"), x, y)
+    regions = Regions(grid, roomy_floor(grid, rock, needs, core)[1])
+    positions = regions.keep(_owned(regions, chunking, passage, gates))
+    floor = covered_by(grid, positions, passage)
+    join(Regions(grid, positions), floor, rock)
+    add_loops(grid, floor, rock, recipe.extra_tunnels)
+    open_corners(grid, floor, allowed, passage)
+    return floor
+
+
+def _gates(floor: Cells, seed: Seed, chunking: Chunking, passage: int, column: int, row: int) -> Iterator[Point]:
+    """A position on each side of the core, where there is least to dig. The chunk beyond picks the same one."""
+    step, margin = chunking
+    for far in (0, 1):
+        edge = margin + far * step
+        for turned, name in ((False, f"top {column} {row + far}"), (True, f"left {column + far} {row}")):
+            strip = (floor.T if turned else floor)[edge : edge + passage, margin : margin + step]
+            room = np.convolve(strip.sum(axis=0), np.ones(passage, np.int64), "valid")
+            best = np.flatnonzero(room == room.max())
+            place = margin + int(best[int(stream_key(seed, f"gate {name}")) % len(best)])
+            yield (edge, place) if turned else (place, edge)
+
+
+def _owned(regions: Regions, chunking: Chunking, passage: int, gates: list[Point]) -> NDArray[np.bool_]:
+    """The regions that this chunk must join: those that reach its core.
+
+    One that is small enough for every such chunk to see it whole is left to the chunk that holds its middle,
+    or it would get a tunnel from each, and the borders would show as bands of more floor.
+    """
+    (step, margin), runs = chunking, regions.minor_runs
+    y, x = np.divmod(runs[:, FIRST_BIT], regions.grid.pitch)
+    low, high = np.full((2, regions.count), chunking.size), np.zeros((2, regions.count), np.int64)
+    for axis, (first, last) in enumerate(((y, y), (x, x + runs[:, LENGTH] - 1))):
+        np.minimum.at(low[axis], runs[:, REGION], first)
+        np.maximum.at(high[axis], runs[:, REGION], last)
+    small = (high - low < margin - 3 * passage).all(axis=0)
+    low[:, small] = high[:, small] = (low + high)[:, small] // 2
+    owned: NDArray[np.bool_] = np.all((low < margin + step) & (high >= margin), axis=0)
+    owned[[regions.main, *(regions.at(regions.grid.bit_of(gate)) for gate in gates)]] = True
+    return owned
+
+
+def _reach(recipe: Recipe) -> int:
+    """How far a starting cell can make itself felt."""
+    return sum(phase.steps * max(phase.as_rule().radius, 1 if phase.pillars is None else 2) for phase in recipe.phases)
