@@ -1,16 +1,28 @@
-"""Measures of a cave."""
+"""Measures of a cave. Those that speak of walking are for its body: a gap that is too narrow for it counts as wall."""
 
 import math
+from bisect import bisect_left
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from cavegen.automaton.grid import count
+from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.regions import Regions
+from cavegen.errors import CavegenError
+from cavegen.tuning.chambers import ChamberGraph
+from cavegen.tuning.skeleton import Skeleton, count_dead_ends, links_and_faces, skeleton_of
 
 if TYPE_CHECKING:
     from cavegen.cave import Cave
 
-NAMES = ("open", "regions", "path", "dug", "filled")
+SHARES = ("open", "dug", "filled")
+FLAT_ONLY = ("loops", "dead_ends", "chambers", "chokepoints")
+NAMES = ("open", "regions", "path", "dug", "filled", "tortuosity", "clearance", *FLAT_ONLY)
+
+
+def names_for(dimensions: int) -> tuple[str, ...]:
+    """The measures of a flat cave (2) or of a 3D one."""
+    return NAMES if dimensions == 2 else tuple(name for name in NAMES if name not in FLAT_ONLY)
 
 
 class Metrics:
@@ -21,8 +33,8 @@ class Metrics:
         self._cells = math.prod(cave.grid.shape)
 
     def as_dict(self) -> dict[str, float]:
-        """Every measure, by name."""
-        return {name: getattr(self, name) for name in NAMES}
+        """Every measure that this cave has, by name."""
+        return {name: getattr(self, name) for name in names_for(len(self._cave.grid.shape))}
 
     def __repr__(self) -> str:
         return f"Metrics({', '.join(f'{name}={value:.6g}' for name, value in self.as_dict().items())})"
@@ -51,3 +63,68 @@ class Metrics:
     def filled(self) -> float:
         """The share of the map that repair turned to wall."""
         return self._cave.repair_counts[1] / self._cells
+
+    @property
+    def tortuosity(self) -> float:
+        """The walk from spawn to exit over the same walk with no walls in the way; 0 if there is no way."""
+        if self.path <= 0:
+            return float(self.path == 0)
+        cave, direct = self._cave, 0
+        for start, end, side in zip(cave.spawn, cave.exit, reversed(cave.grid.shape), strict=True):
+            gap = abs(end - start)
+            direct += min(gap, side - gap) if cave.wrap else gap
+        return self.path / direct
+
+    @cached_property
+    def clearance(self) -> int:
+        """The typical width of a passage: the side of the largest square that can reach over half of the floor."""
+        grid, floor = self._cave.grid, self._cave.floor_words
+        cells = count(floor)
+
+        def too_wide(side: int) -> bool:
+            return side > min(grid.shape) or 2 * count(covered_by(grid, positions_in(grid, floor, side), side)) <= cells
+
+        if not cells:
+            return 0
+        limit = 8
+        while not too_wide(limit):
+            limit *= 2
+        return bisect_left(range(limit), True, 2 if limit == 8 else limit // 2 + 1, key=too_wide) - 1
+
+    @cached_property
+    def loops(self) -> int:
+        """How many separate islands of rock the body can walk round. Each way round a wrapping map counts too."""
+        grid, positions = self._flat.grid, self._cave.position_words
+        right, down, faces = map(count, links_and_faces(grid, positions))
+        # Euler's formula. A wrapping map without a wall is a closed surface, which has one loop more.
+        return Regions(grid, positions).count - (count(positions) - right - down + faces) + (faces == self._cells)
+
+    @cached_property
+    def dead_ends(self) -> int:
+        """How many branches lead nowhere, and are at least twice as long as their mouths are wide."""
+        return count_dead_ends(self._skeleton, self._cave.position_words)
+
+    @property
+    def chambers(self) -> int:
+        """How many spaces are at least twice as wide as every way from them to a wider one."""
+        return len(self.graph)
+
+    @property
+    def chokepoints(self) -> int:
+        """How many passages between chambers have no way round."""
+        return self.graph.chokepoints
+
+    @cached_property
+    def graph(self) -> ChamberGraph:
+        """The chambers themselves, the cells of each, and the passages between them."""
+        return ChamberGraph(self._skeleton, self._cave.passage)
+
+    @cached_property
+    def _skeleton(self) -> Skeleton:
+        return skeleton_of(self._flat.grid, self._cave.position_words, self._cave.passage)
+
+    @property
+    def _flat(self) -> "Cave":
+        if self._cave.depth is not None:
+            raise CavegenError(f"Only a flat cave has {', '.join(FLAT_ONLY)}. A 3D one has {', '.join(names_for(3))}.")
+        return self._cave
