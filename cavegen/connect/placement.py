@@ -5,6 +5,8 @@ on any map. When too few cells suit, `where` gives way first and then `count`, b
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,16 +39,17 @@ def scatter(
     """The `(name, x, y)` of each thing, rule by rule. Things of two rules keep the smaller of their spacings."""
     floor = _Floor(cave_walls, positions, distance, passage, wrap)
     placed: list[tuple[Scatter, int, int]] = []
-    keys = fold(np.uint64(key), np.arange(len(rules), dtype=np.uint64))
-    for rule, rule_key in zip(rules, keys, strict=True):
-        taken = np.zeros(cave_walls.shape, np.bool_)
-        for x, y in (spawn, exit):
-            floor.cover(taken, x, y, passage)
+    occupied = np.zeros(cave_walls.shape, np.bool_)
+    for x, y in (spawn, exit):
+        floor.cover(occupied, x, y, passage)
+    for rule, rule_key in zip(rules, fold(np.uint64(key), np.arange(len(rules), dtype=np.uint64)), strict=True):
+        taken = occupied.copy()
         for earlier, x, y in placed:
             floor.surround(taken, x, y, min(rule.spacing, earlier.spacing))
-        for _, (y, x) in zip(range(rule.count), floor.places(rule, taken, rule_key), strict=False):
+        for y, x in islice(floor.places(rule, taken, occupied, rule_key), rule.count):
             placed.append((rule, x, y))
             floor.surround(taken, x, y, rule.spacing)
+            occupied[y, x] = True
     return [(rule.name, x, y) for rule, x, y in placed]
 
 
@@ -56,6 +59,7 @@ class _Floor:
     def __init__(self, walls: Cells, positions: Cells, distance: NDArray[np.int32], passage: int, wrap: bool) -> None:
         self.walls, self.positions, self.distance, self.passage, self.wrap = walls, positions, distance, passage, wrap
         self.height, self.width = walls.shape
+        self.nook = 2 * min(passage, 4) + 3  # the depth of the shallowest dead end
 
     def cover(self, taken: Cells, left: int, top: int, side: int) -> None:
         """Mark a square of cells."""
@@ -68,28 +72,32 @@ class _Floor:
         reach = max(spacing - 1, 0)
         self.cover(taken, x - reach, y - reach, 2 * reach + 1)
 
-    def places(self, rule: "Scatter", taken: Cells, key: np.uint64) -> Iterator[tuple[int, int]]:
-        """The `(y, x)` of free cells, the most fitting kind first. The caller marks `taken` as it goes."""
+    def places(self, rule: "Scatter", taken: Cells, occupied: Cells, key: np.uint64) -> Iterator[tuple[int, int]]:
+        """The `(y, x)` of free cells, the most fitting kind first. As it goes, the caller marks what is `taken`."""
         farthest = np.iinfo(np.int32).max if rule.max_distance is None else rule.max_distance
-        preferred: dict[str, list[Sieve]] = {
-            "anywhere": [lambda spots: spots[self.positions.take(spots)]],
-            "dead_end": [self._summits, self._along_walls],
-            "wall": [self._along_walls],
-            "open": [lambda spots: self._clear(spots, min(self.passage, 3) + 1), lambda spots: self._clear(spots, 1)],
-        }
         found = False
-        for sieve in (*preferred[rule.where], np.asarray):
+        for sieve, depth in (*self._preferred(rule.where), (lambda spots: spots, 0)):
             for spots in _shuffled(taken.size, key):
                 steps = self.distance.take(spots)
                 spots = spots[(steps >= rule.min_distance) & (steps <= farthest)]
                 for spot in sieve(spots[~taken.take(spots)]).tolist():
-                    place = divmod(spot, self.width)
-                    if not taken[place] and (sieve != self._summits or self._is_dead_end(*place)):
+                    place = divmod(int(spot), self.width)
+                    if not taken[place] and (not depth or self._is_dead_end(*place, depth)):
                         found = True
                         yield place
-        if not found and (free := (self.distance >= 0) & ~taken).any():
-            miss = np.maximum(rule.min_distance - self.distance, self.distance - farthest)
-            yield divmod(int(np.where(free, miss, np.iinfo(np.int32).max).argmin()), self.width)
+        for barred in () if found else (taken, occupied):
+            if (free := (self.distance >= 0) & ~barred).any():
+                miss = np.maximum(rule.min_distance - self.distance, self.distance - farthest)
+                yield divmod(int(np.where(free, miss, np.iinfo(np.int32).max).argmin()), self.width)
+                return
+
+    def _preferred(self, where: str) -> list[tuple[Sieve, int]]:
+        """Kinds of place, best first: a test of many cells at once, and how deep a dead end each must be."""
+        if where == "dead_end":
+            return [(self._summits, 2 * self.nook), (self._summits, self.nook), (self._along_walls, 0)]
+        if where == "open":
+            return [(partial(self._clear, radius), 0) for radius in (min(self.passage, 3) + 1, 1)]
+        return [(self._along_walls if where == "wall" else self._roomy, 0)]
 
     def _stretches(self, start: int, count: int, side: int) -> list[slice]:
         if not self.wrap:
@@ -102,10 +110,13 @@ class _Floor:
         inside = self.wrap | (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
         return np.where(inside, values[y % self.height, x % self.width], outside)
 
+    def _roomy(self, spots: Spots) -> Spots:
+        return spots[self.positions.take(spots)]
+
     def _along_walls(self, spots: Spots) -> Spots:
         return spots[np.any([self._beside(self.walls, spots, *step, outside=True) for step in _STEPS], axis=0)]
 
-    def _clear(self, spots: Spots, radius: int) -> Spots:
+    def _clear(self, radius: int, spots: Spots) -> Spots:
         for dy, dx in np.ndindex(2 * radius + 1, 2 * radius + 1):
             spots = spots[self._beside(self.walls, spots, dx - radius, dy - radius, outside=True) == 0]
         return spots
@@ -116,17 +127,17 @@ class _Floor:
             spots = spots[self._beside(self.distance, spots, *step, outside=-1) <= self.distance.take(spots)]
         return self._along_walls(spots)
 
-    def _is_dead_end(self, y: int, x: int) -> bool:
-        """Whether a short walk finds nothing farther from spawn, and one way out, no wider than a room's corner."""
-        reach, steps = 2 * min(self.passage, 4) + 3, self.distance.item(y, x)
+    def _is_dead_end(self, y: int, x: int, depth: int) -> bool:
+        """Whether `depth` steps find nothing farther from spawn, and only one way out, a narrow one."""
+        steps = self.distance.item(y, x)
         seen = front = {(x, y)}
-        for _ in range(reach):
+        for _ in range(depth):
             around = {(x + dx, y + dy) for x, y in front for dx, dy in _STEPS} - seen
             distances = {cell: self._distance_at(*cell) for cell in around}
             if max(distances.values(), default=0) > steps:
                 return False
             seen, front = seen | around, {cell for cell in around if distances[cell] >= 0}
-        return len(front) <= reach + 1 and _in_one_piece(front)
+        return len(front) <= self.nook + 1 and _in_one_piece(front)
 
     def _distance_at(self, x: int, y: int) -> int:
         inside = self.wrap or (0 <= x < self.width and 0 <= y < self.height)

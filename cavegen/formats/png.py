@@ -98,7 +98,7 @@ def _dark_pixels(image: Image.Image, path: Path) -> Cells:
     counts = grey.histogram()
     levels = np.flatnonzero(counts)
     if len(levels) == 2 and image.getcolors(2):
-        return np.asarray(grey) == levels[0]
+        return np.asarray(grey) < int(levels[1])
     black, white = sum(counts[:24]), sum(counts[241:])
     colored = (
         image.mode not in ("1", "L")
@@ -106,6 +106,7 @@ def _dark_pixels(image: Image.Image, path: Path) -> Cells:
     )
     if colored or sum(counts) - black - white > min(black, white):
         raise CavegenError(
-            f"{path} is not black and white, and holds no cave: if cavegen drew it, an editor has dropped that. {_ADVICE}"
+            f"{path} is not black and white, and holds no cave: if cavegen drew it, an editor has dropped that. "
+            + _ADVICE
         )
     return np.asarray(grey) < 128

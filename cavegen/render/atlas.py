@@ -57,7 +57,7 @@ def _walls(theme: Theme, size: int, tiling: str) -> Painted:
     for variant in range(_PLAIN_VARIANTS):
         shown, shapes = (masks, relief) if variant < _EDGE_VARIANTS else (masks[-1:], enclosed)
         painted += zip(shown, [1] * len(shown), paint_walls(theme, Canvas(size, variant), shapes), strict=True)
-    return painted + _decorated(painted, masks[-1], ("swell",) * 2 if theme.surface == "water" else ("ore",) * 2, theme)
+    return painted + _decorated(painted, masks[-1], ["swell" if theme.surface == "water" else "ore"] * 2, theme)
 
 
 def _grounds(theme: Theme, size: int) -> Painted:
@@ -66,13 +66,14 @@ def _grounds(theme: Theme, size: int) -> Painted:
     painted: Painted = []
     for variant, masks in enumerate([_GROUND_MASKS, common] + [plain] * (_PLAIN_VARIANTS - 2)):
         painted += zip(masks, [1] * len(masks), paint_ground(theme, Canvas(size, variant), masks), strict=True)
-    return painted + [tile for mask in plain for tile in _decorated(painted, mask, theme.ornaments * 2, theme)]
+    *usual, rare = theme.ornaments
+    return painted + [tile for mask in plain for tile in _decorated(painted, mask, [*usual, *usual, rare], theme)]
 
 
-def _decorated(painted: Painted, mask: int, ornaments: tuple[str, ...], theme: Theme) -> Painted:
+def _decorated(painted: Painted, mask: int, ornaments: list[str], theme: Theme) -> Painted:
     """Rare variants of the tiles of one mask."""
     plain = [tile for held, _, tile in painted if held == mask]
-    return [(mask, 0.2, decorate(plain[index], name, theme, index)) for index, name in enumerate(ornaments)]
+    return [(mask, 0.125, decorate(plain[index], name, theme, index)) for index, name in enumerate(ornaments)]
 
 
 def _shrunk(tiles: Tile, zoom: int) -> Tile:

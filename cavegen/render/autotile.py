@@ -59,14 +59,16 @@ def ground_masks(walls: Cells, wrap: bool, origin: tuple[int, int]) -> Masks:
     if wrap:
         patched[-1], patched[:, -1] = patched[0], patched[:, 0]
         patched[-1, -1] = patched[0, 0]
-    return corner_masks(shaded.view(np.uint8)) | corner_masks(patched.view(np.uint8)) >> 1
+    masks = corner_masks(shaded.view(np.uint8))
+    masks |= corner_masks(patched.view(np.uint8)) >> 1
+    return masks
 
 
 def lots(weights: Mapping[int, float]) -> TileIds:
     """A row of a table: each of these tile ids in proportion to its weight."""
     bounds = np.cumsum([weight + 1e-9 for weight in weights.values()])  # so that a lone tile of weight 0 serves
     draws = (np.arange(1 << _LOT_BITS) + 0.5) * (bounds[-1] / (1 << _LOT_BITS))
-    return np.array(list(weights), np.int32)[np.searchsorted(bounds, draws)]
+    return np.asarray(np.take(list(weights), np.searchsorted(bounds, draws)), np.int32)
 
 
 def empty_table() -> TileIds:
@@ -101,8 +103,10 @@ def _line_hashes(origin: tuple[int, int], *counts: int) -> list[NDArray[np.uint3
 
 def _place_hashes(columns: NDArray[np.uint32], rows: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """Only the high bits are well mixed."""
-    hashes = (rows[:, None] ^ columns) * np.uint32(0x9E3779B1)
-    return (hashes ^ hashes >> 15) * np.uint32(0x85EBCA6B)
+    hashes: NDArray[np.uint32] = (rows[:, None] ^ columns) * np.uint32(0x9E3779B1)
+    hashes ^= hashes >> 15
+    hashes *= np.uint32(0x85EBCA6B)
+    return hashes
 
 
 def _patches(shape: tuple[int, ...], origin: tuple[int, int]) -> Cells:

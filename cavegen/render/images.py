@@ -25,8 +25,14 @@ def open_image(path: Path, formats: tuple[str, ...]) -> Image.Image:
             image = decode(io.BytesIO(data), "")
             if image.width * image.height <= MAX_CELLS:
                 image.load()
-                return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode == "I;16" else image
+                return _narrowed(image) if image.mode == "I;16" else image
         except Exception as error:  # Pillow's decoders raise all kinds
             raise CavegenError(f"Cannot read {path}: the image is damaged ({error}).") from None
         raise CavegenError(f"{path} is {image.width}x{image.height}, past the limit of {MAX_CELLS:,} pixels.")
     raise CavegenError(f"{path} is not a {' or '.join(formats)} image. Save it as one.")
+
+
+def _narrowed(image: Image.Image) -> Image.Image:
+    """16-bit grey as 8-bit. Pillow would clip it; and a saved array of 0 and 1 must keep its two values."""
+    levels = np.asarray(image)
+    return Image.fromarray((levels >> 8 if levels.max() > 255 else levels).astype(np.uint8))

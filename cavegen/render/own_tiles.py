@@ -64,12 +64,12 @@ def _from_tsx(root: Element, path: Path) -> dict[str, Any]:
     wang_set, rock = _rock_color(root, path)
     sheet = _sheet(root, path)
     tiles = {int(tile.attrib["id"]): tile for tile in root.iterfind("tile")}
-    classes = {name: tile for tile, entry in tiles.items() if (name := entry.get("class") or entry.get("type"))}
+    names = {tile: name for tile, entry in tiles.items() if (name := entry.get("class") or entry.get("type"))}
     masks, bare = _wang_tiles(wang_set, rock)
-    bare += [tile for tile, entry in tiles.items() if (entry.get("class") or entry.get("type", "")).lower() == "floor"]
+    bare = [tile for tile, name in names.items() if name.lower() == "floor"] or bare or _floor_terrain(root)
     if not masks:
         raise CavegenError(f"{path}: no tile is marked with the terrain for rock. Mark the wall tiles in Tiled.")
-    if stray := [tile for tile in (*masks, *bare, *classes.values()) if not 0 <= tile < sheet["count"]]:
+    if stray := [tile for tile in (*masks, *bare, *names) if not 0 <= tile < sheet["count"]]:
         raise CavegenError(f"{path} uses tile {stray[0]}, but its image holds {sheet['count']}. Was the image cropped?")
     chances = {tile: float(entry.get("probability", 1)) for tile, entry in tiles.items()}
     if not all(0 <= chance < 1e9 for chance in chances.values()):
@@ -81,7 +81,7 @@ def _from_tsx(root: Element, path: Path) -> dict[str, Any]:
         "masks": masks,
         "grounds": dict.fromkeys(bare, 0),
         "probabilities": {tile: chance for tile, chance in chances.items() if chance != 1},
-        "sprites": classes,
+        "sprites": {name: tile for tile, name in names.items()},
     }
 
 
@@ -128,6 +128,17 @@ def _rock_color(root: Element, path: Path) -> tuple[Element, int]:
             return named[0]
     names = ", ".join(repr(name) for _, _, name in colors)
     raise CavegenError(f'{path}: which of the terrains {names} is the wall? In Tiled, rename that one "rock".')
+
+
+def _floor_terrain(root: Element) -> list[int]:
+    """The full tiles of the first terrain that is named like a floor, or is nameless in a set that is."""
+    for wang_set in root.iterfind("wangsets/wangset"):
+        for number, color in enumerate(wang_set.iterfind("wangcolor"), 1):
+            name = color.get("name") or wang_set.get("name", "")
+            if _FLOOR.search(name) and not _ROCK.search(name):
+                masks, _ = _wang_tiles(wang_set, number)
+                return [tile for tile, mask in masks.items() if mask & CORNERS == CORNERS]
+    return []
 
 
 def _wang_tiles(wang_set: Element, rock: int) -> tuple[dict[int, int], list[int]]:

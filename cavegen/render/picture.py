@@ -38,7 +38,7 @@ def picture(cave: "Cave", tileset: Tileset | None = None, *, theme: str | None =
 
 
 def sketch_of(walls: ArrayLike, theme: str | Theme = "stone", scale: int = 1) -> Image.Image:
-    """A cheap RGB picture in a theme's three flat colours, `scale` pixels a cell."""
+    """A cheap RGB picture in flat colours for floor, rock and its rim, `scale` pixels a cell."""
     return flat(as_map(walls), theme, scale).convert("RGB")
 
 
@@ -61,7 +61,9 @@ def flat(walls: Cells, theme: str | Theme, scale: int) -> Image.Image:
     for enclosing in (padded[1:-1, :-2], padded[1:-1, 2:], walls):
         kinds &= enclosing
     kinds += walls
-    return indexed(kinds, (colors.floor, colors.edge, colors.rock, *_SPRITE_COLORS), scale)
+    # The full edge colour is about as light as the floor, and would make walls look thinner than they are.
+    rim = tuple((dark + light) // 2 for dark, light in zip(colors.rock, colors.edge, strict=True))
+    return indexed(kinds, (colors.floor, rim, colors.rock, *_SPRITE_COLORS), scale)
 
 
 def indexed(kinds: NDArray[np.uint8], colors: tuple[tuple[int, ...], ...], scale: int = 1) -> Image.Image:

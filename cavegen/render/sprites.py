@@ -45,7 +45,8 @@ _ALSO_CALLED = {
     "potion": "health heal flask",
 }
 _ORNAMENTS = {
-    "pebbles": "shade- oval 6 7.8 2 1.4; floor+ oval 6 7 1.7 1.2; shade oval 10.5 11 1.5 1; floor+ oval 10.5 10.3 1.2 0.8",
+    "pebbles": "shade- oval 6 7.8 2 1.4; floor+ oval 6 7 1.7 1.2;"
+    "shade oval 10.5 11 1.5 1; floor+ oval 10.5 10.3 1.2 0.8",
     "stone": "shade- oval 8.5 10.5 4 1.8; face+ oval 8 8.8 3.4 2.6; edge+ oval 7.6 7.8 2.6 1.6",
     "crack": "shade line 0.9 3.5 5 6.5 6.5 8 9.5 12 11; shade line 0.8 8 9.5 6.5 12",
     "bones": "shade line 1.4 5.5 11 11 8; e8e0cc line 1.2 5.5 10 10.5 7; e8e0cc line 1.4 4.6 9.4 5.6 11;"
@@ -58,8 +59,9 @@ _ORNAMENTS = {
     "edge+ fill 8 3 10 6 9.5 12.5 6.5 12.5 6 6; accent fill 8 3 8 12.5 6.5 12.5 6 6",
     "vent": "face line 2.6 4 6 7 7 9 10 12 10; accent line 0.9 4.5 6.2 7 7 9 10 11.5 10",
     "ripples": "shade+ line 0.8 3 6.5 6 5.5 10 6.5; shade+ line 0.8 6 10.5 9 9.5 13 10.5",
-    "flowers": "patch-- box 5 7 6 9; patch-- box 10 10 11 12; accent oval 5.5 6.5 1.2 1.2; ff9ab0 oval 10.5 9.5 1.2 1.2",
-    "bush": "patch-- oval 8.5 11.5 5 2; 2f6e3e oval 8 8.5 4.6 3.8; 48914a oval 7.5 7.2 3.5 2.5; 7cc45e oval 6.5 6.3 1.6 1",
+    "flowers": "patch-- box 5 7 6 9; patch-- box 10 10 11 12; accent oval 5.5 6.5 1.2 1.2;ff9ab0 oval 10.5 9.5 1.2 1.2",
+    "bush": "patch-- oval 8.5 11.5 5 2; 2f6e3e oval 8 8.5 4.6 3.8; 48914a oval 7.5 7.2 3.5 2.5;"
+    "7cc45e oval 6.5 6.3 1.6 1",
     "ore": "accent---- oval 6.5 7 1.7 1.3; accent-- oval 6.2 6.6 1 0.8; accent---- oval 10 10 1.2 1;"
     "accent--- box 10 5 11 6",
     "swell": "edge- line 0.8 4 8.5 6 7.5 8 8.5 10 7.5 12 8.5",
@@ -68,12 +70,12 @@ _ORNAMENTS = {
 
 def sprite_for(name: str) -> str:
     """The sprite that suits a name: the one that a word of it asks for, or else a gem."""
-    for word in re.findall("[a-z]+", name.lower()):
-        for sprite in SPRITES:
+    if name in SPRITES:
+        return name
+    for word in reversed(re.findall("[a-z]+", name.lower())):  # a "boss key" is a key
+        for sprite in SPRITES.keys() - {"spawn", "exit"}:
             if {word, word.removesuffix("s")} & {sprite, *_ALSO_CALLED.get(sprite, "").split()}:
-                # Only the real spawn and exit may look like them.
-                if sprite == name or sprite not in ("spawn", "exit"):
-                    return sprite
+                return sprite
     return _GEMS[hashlib.shake_128(name.encode(errors="replace")).digest(1)[0] % len(_GEMS)]
 
 
@@ -108,12 +110,14 @@ def _draw(picture: Field, figure: str, theme: Theme, x: Field, y: Field) -> Fiel
 def _distance(shape: str, numbers: list[float], x: Field, y: Field) -> Field:
     if shape == "oval":
         centre_x, centre_y, wide, high = numbers
-        return (length((x - centre_x) / wide, (y - centre_y) / high) - 1) * min(wide, high)
+        distance: Field = (length((x - centre_x) / wide, (y - centre_y) / high) - 1) * min(wide, high)
+        return distance
     if shape == "box":
         left, top, right, bottom = numbers
-        return np.maximum(np.maximum(left - x, x - right), np.maximum(top - y, y - bottom))
+        distance = np.maximum(np.maximum(left - x, x - right), np.maximum(top - y, y - bottom))
+        return distance
     width, numbers = (numbers[0], numbers[1:]) if shape == "line" else (0, numbers + numbers[:2])
-    distances, inside = [], np.True_
+    distances, inside = [], np.ones((1, 1), np.bool_)
     for (x0, y0), (x1, y1) in pairwise(zip(numbers[::2], numbers[1::2], strict=True)):
         dx, dy = x1 - x0, y1 - y0
         along = (((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy)).clip(0, 1)

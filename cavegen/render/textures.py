@@ -84,7 +84,7 @@ def blend(start: ArrayLike, end: ArrayLike, share: ArrayLike) -> Field:
     return first + (last - first) * part
 
 
-def ramp(dark: ArrayLike, bright: ArrayLike, tone: Field, steps: int) -> Field:
+def ramp(dark: ArrayLike, bright: ArrayLike, tone: NDArray[np.floating], steps: int) -> Field:
     """Colours from `dark` at a tone of 0 to `bright` at 1 and beyond, in the flat steps of a small palette."""
     return blend(dark, bright, (np.rint(tone * steps) / steps)[..., None])
 

@@ -16,7 +16,7 @@ class Theme(NamedTuple):
     patch: Color  # what covers the open floor here and there
     accent: Color  # ore, flowers, embers
     surface: str  # how walls are painted: "boulders", "strata", "facets", "embers" or "water"
-    ornaments: tuple[str, ...]  # what lies on the floor, by its name in `sprites.py`
+    ornaments: tuple[str, ...]  # what lies on the floor, by its name in `sprites.py`; the last is rare
 
 
 def _theme(colors: str, surface: str, ornaments: str) -> Theme:
