@@ -1,0 +1,93 @@
+"""A picture of a 3D cave with its top cut away, seen from above the corner of greatest x and y. z is up."""
+
+import math
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from cavegen.automaton.grid import Cells
+from cavegen.errors import CavegenError
+from cavegen.render.themes import Theme
+
+MAX_SPAN = 1536  # width + height + depth; a larger cave is drawn from every so many cells
+MAX_PIXELS = 1 << 26
+USUAL_SIDE = 1200  # pixels
+_TOP = 2  # a face is named by the coordinate along which it looks: x 0, y 1, z 2
+_LIGHT = np.array([0.80, 0.58, 1.0], np.float32)
+_RIM = 2  # cells of rock around the map, so that every neighbour can be looked up
+_FADE_LAYERS = 22  # light falls to about a third, this far below the cut
+
+
+def draw_cutaway(walls: Cells, theme: Theme, cell_pixels: int | None = None) -> Image.Image:
+    """An isometric RGBA picture of `bool[z, y, x]`, cut down in two terraces. The cut rock is dark."""
+    step = math.ceil(sum(walls.shape) / MAX_SPAN)
+    walls = walls[::step, ::step, ::step]
+    depth, height, width = walls.shape
+    scale = cell_pixels or min(16, max(2, USUAL_SIDE // max(width + height, (width + height) // 2 + depth) // 2 * 2))
+    size = ((width + height) * scale, ((width + height) * scale + 1) // 2 + depth * scale)
+    if math.prod(size) > MAX_PIXELS:
+        raise CavegenError(f"A picture of {size[0]}x{size[1]} pixels is too large. Lower the tile size.")
+    kept = _terraces(walls.shape)
+    colors = _triangle_colors(walls, kept, theme)
+    # Where the ray of each pixel meets the plane z = 0, counted from the corner of `colors`.
+    across = (np.arange(size[0], dtype=np.float32) + 0.5) / (2 * scale) - width / 2
+    pixels = np.empty((size[1], size[0], 4), np.uint8)
+    for row in range(size[1]):
+        down = (row + 0.4) / scale + 1
+        (x, part_x), (y, part_y) = (np.divmod(down + side * across, 1) for side in (-1, 1))
+        rows, columns = (line.astype(int).clip(0, n - 1) for line, n in zip((y, x), colors.shape[1:3], strict=True))
+        pixels[row] = colors[(part_x < part_y).astype(int), rows, columns]
+    picture = Image.fromarray(pixels)
+    return picture.crop(picture.getbbox())
+
+
+def _terraces(shape: tuple[int, ...]) -> NDArray[np.int32]:
+    """How many layers the cut leaves at each `[y, x]`."""
+    depth, height, width = shape
+    kept = np.full((height, width), (3 * depth + 3) // 4, np.int32)
+    kept[height // 3 :, width // 3 :] = (depth + 2) // 3
+    kept[height - height // 8 :] = kept[:, width - width // 8 :] = 0  # the near sides, which are mostly rock
+    return kept
+
+
+def _triangle_colors(walls: Cells, kept: NDArray[np.int32], theme: Theme) -> NDArray[np.uint8]:
+    """Seen along a diagonal, cubes fall on a lattice of triangles: the RGBA of each, as `[half, y, x]`."""
+    depth, height, width = walls.shape
+    nearest = np.full((height + depth + 2, width + depth + 2), -1, np.int32)  # the highest rock on each diagonal
+    for z, layer in enumerate(walls):
+        start = depth + 1 - z
+        nearest[start : start + height, start : start + width][layer & (z < kept)] = z
+    rows, columns = nearest.shape[0] - 1, nearest.shape[1] - 1
+    colors = np.zeros((2, rows, columns, 4), np.uint8)
+    padded = np.pad(walls, _RIM, constant_values=True)
+    # The diagonals that a ray crosses within one layer, from back to front: (x, y, the face by which it enters).
+    for half, crossed in enumerate(([(0, 0, 0), (1, 0, 1), (1, 1, _TOP)], [(0, 0, 1), (0, 1, 0), (1, 1, _TOP)])):
+        hits = [3 * nearest[y : y + rows, x : x + columns] + order for order, (x, y, _) in enumerate(crossed)]
+        front = np.max(hits, axis=0)
+        seen = np.nonzero(front >= 0)
+        z, order = np.divmod(front[seen], 3)
+        right, down, faces = np.array(crossed)[order].T
+        x, y = seen[1] + right + z - depth - 1, seen[0] + down + z - depth - 1
+        colors[half][seen] = _face_colors(padded, np.array([z, y, x]) + _RIM, faces, kept[y, x] - 1 - z, theme)
+    return colors
+
+
+def _face_colors(
+    padded: Cells, cells: NDArray[np.int64], faces: NDArray[np.int64], sunk: NDArray[np.int64], theme: Theme
+) -> NDArray[np.uint8]:
+    """The RGBA of one face of each of these cells, which lie `sunk` layers below the cut."""
+    rock, strides = padded.ravel(), np.array([1, padded.shape[2], padded.shape[2] * padded.shape[1]])
+    here = strides[::-1] @ cells
+    before = here + strides[faces]
+    around = [strides @ offsets for offsets in product((-1, 0, 1), repeat=3)]
+    openness = np.sum([~rock[before + offset] for offset in around], axis=0) / 18  # 1 before a flat face
+    lip = np.any([~rock[here + sign * strides[(faces + turn) % 3]] for sign in (-1, 1) for turn in (1, 2)], axis=0)
+    cut = rock[before] | ((faces == _TOP) & (sunk == 0) & lip)
+
+    tint = np.where((faces == _TOP)[:, None], theme.floor, theme.shade)
+    light = (0.5 + 0.6 * openness.clip(0, 1.1)) * (0.3 + 0.8 * np.exp(-sunk / _FADE_LAYERS))
+    cut_tint = np.where(lip[:, None], theme.edge, np.add(theme.rock, theme.face) / 2.4)
+    colors = np.where(cut[:, None], cut_tint, tint * light[:, None]) * _LIGHT[faces, None]
+    return np.column_stack([colors.clip(0, 255), np.full(len(colors), 255)]).astype(np.uint8)
