@@ -1,0 +1,79 @@
+"""Life's pattern files: one module a format, all reading to one `Pattern`, and the table from suffix to format."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cavegen.errors import CavegenError, check_choice
+from cavegen.files import PathLike, read_text, write_bytes
+from cavegen.formats.patterns import grid, life105, life106, plaintext, rle
+from cavegen.formats.patterns.pattern import LIFE, Pattern
+
+if TYPE_CHECKING:
+    from cavegen.cave import Cave
+
+
+def _parse_life(lines: list[str]) -> Pattern:
+    """Life 1.05 and 1.06 share their suffixes, and the first line tells them apart."""
+    first = "".join(next(filter(None, lines), "").lower().split())
+    for title, parse in (("#life1.05", life105.parse), ("#life1.06", life106.parse)):
+        if first.startswith(title):
+            return parse(lines)
+    raise CavegenError("The first line must be #Life 1.05 or #Life 1.06. If it is RLE or plaintext, rename the file.")
+
+
+def _life_text(pattern: Pattern) -> str:
+    """Only the older of the two can tell other programs a rule."""
+    return (life106 if pattern.rule == LIFE else life105).text_of(pattern)
+
+
+READERS: dict[str, Callable[[list[str]], Pattern]] = {
+    "rle": rle.parse,
+    "cells": plaintext.parse,
+    "lif": _parse_life,
+    "life": _parse_life,
+}
+WRITERS: dict[str, Callable[[Pattern], str]] = {
+    "rle": rle.text_of,
+    "cells": plaintext.text_of,
+    "lif": _life_text,
+    "life": _life_text,
+    "life105": life105.text_of,
+    "life106": life106.text_of,
+    "grid": grid.text_of,
+}
+
+
+def format_of(path: PathLike, format: str | None = None) -> str:
+    """The name of the format that is asked for, or else the suffix's."""
+    return (format or Path(path).suffix).lower().removeprefix(".")
+
+
+def load_pattern(path: PathLike) -> Pattern:
+    """Read a pattern file. The suffix picks the format."""
+    name = format_of(path)
+    check_choice("pattern format", name, [*READERS, "grid"])
+    text = read_text(path)
+    if name == "grid":
+        return grid.parse(text, Path(path))
+    try:
+        # Not `splitlines`, which would also cut a comment at a form feed or a Unicode separator.
+        lines = text.removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return READERS[name]([line.strip() for line in lines])
+    except CavegenError as error:
+        raise CavegenError(f"{path}: {error}") from None
+
+
+def save_pattern(pattern: Pattern, path: PathLike, format: str | None = None) -> None:
+    """Write a pattern file, whole or not at all."""
+    name = format_of(path, format)
+    check_choice("pattern format", name, WRITERS)
+    write_bytes(path, WRITERS[name](pattern).encode())
+
+
+def read(path: Path, layer: str | None) -> "Cave":
+    """Read a pattern as a map, in which live cells are wall."""
+    from cavegen.cave import Cave
+
+    pattern = load_pattern(path)
+    return Cave(pattern.runs.cells(pattern.box), wrap=pattern.edges == "wrap")

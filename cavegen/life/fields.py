@@ -1,0 +1,61 @@
+"""The fields that set up a simulation, from a TOML file or from keywords."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from cavegen.automaton.hashing import as_seed
+from cavegen.automaton.rules import parse_rule
+from cavegen.automaton.stepping import EDGES
+from cavegen.errors import check_choice, check_number, check_whole
+from cavegen.limits import MAX_CELLS
+
+
+class Field(NamedTuple):
+    """The values that a number may take."""
+
+    kind: type
+    low: float
+    high: float
+
+
+TUNABLE = {
+    "fill": Field(float, 0, 1),
+    "division_age": Field(int, 0, 10_000),
+    "division_neighbours": Field(int, 0, 7),
+    "division_chance": Field(float, 0, 1),
+    "width": Field(int, 1, MAX_CELLS),
+    "height": Field(int, 1, MAX_CELLS),
+}
+FIELDS = ("rule", "edges", "seed", *TUNABLE)
+
+
+def checked(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that are not None, each as its own type."""
+    fields = {}
+    for key, value in given.items():
+        name = key.lower().replace("-", "_").replace("neighbors", "neighbours")
+        check_choice("simulation field", name, FIELDS)
+        if value is not None:
+            fields[name] = _value(name, value.item() if getattr(value, "ndim", None) == 0 else value)
+    return fields
+
+
+def _value(name: str, value: Any) -> Any:
+    if name == "seed":
+        return as_seed(value)
+    if name == "rule":
+        return parse_rule(value)
+    if name == "edges":
+        value = value.lower() if isinstance(value, str) else value
+        check_choice("edges", value, (*EDGES, "plane"))
+        return value
+    kind, low, high = TUNABLE[name]
+    if kind is int:
+        check_whole(name, value, int(low), int(high))
+        return value
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = float(value.strip().removesuffix("%") + ("e-2" if "%" in value else ""))
+    check_number(name, value, low, high)
+    return float(value)

@@ -1,0 +1,234 @@
+"""The unbounded plane. Only tiles near live cells are stored, and only those near a change are stepped."""
+
+from collections.abc import Hashable
+from copy import copy
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavegen.automaton.grid import Cells, count, grid_of
+from cavegen.automaton.hashing import fold
+from cavegen.automaton.moore import table_of
+from cavegen.automaton.rules import Rule
+from cavegen.automaton.stepping import advance
+from cavegen.errors import CavegenError
+from cavegen.formats.patterns.runs import Box, Numbers, Runs
+from cavegen.kernels import choose
+from cavegen.kernels.threads import in_bands
+from cavegen.kernels.words import ONE, Words
+from cavegen.life.tiles import HALO, HEIGHT, LEAD, SPAN, WIDTH, step_tiles
+
+# A tile's key is `row + 1j * column`. Complex numbers hold both exactly, add as offsets, and sort in reading order.
+Keys = NDArray[np.complex128]
+
+MAX_TILES = 1 << 19
+STRIP_TILES = 12  # four strips of this many tiles stay in a core's first cache
+_OWN_BYTES = slice(HALO // 8, (HALO + WIDTH) // 8)
+
+
+class Plane:
+    """Tiles in the order of their keys. One more, the last, is always empty and stands for all that are not stored."""
+
+    edges = "plane"
+
+    def __init__(self, cells: Cells | None = None) -> None:
+        cells = np.zeros((0, 0), np.bool_) if cells is None else cells
+        rows, columns = -(-cells.shape[0] // HEIGHT), -(-cells.shape[1] // WIDTH)
+        _check_tiles(rows * columns)
+        packed = np.zeros((rows * HEIGHT, columns * WIDTH // 8), np.uint8)
+        packed[: len(cells), : (cells.shape[1] + 7) // 8] = np.packbits(cells, axis=1, bitorder="little")
+        self._store(_block(rows, columns).ravel(), _cut(packed).reshape(-1, HEIGHT))
+
+    @property
+    def population(self) -> int:
+        """How many cells are alive."""
+        return count(self._tiles)
+
+    @property
+    def box(self) -> Box:
+        """The smallest box around the live cells."""
+        keys, tiles = self._occupied()
+        if not len(keys):
+            return Box()
+        x, y = _corners(keys)
+        left, right, top, bottom = int(x.min()), int(x.max()), int(y[0]), int(y[-1])
+        west, east = (int(np.bitwise_or.reduce(tiles[x == side], axis=None)) >> HALO for side in (left, right))
+        north, south = (np.flatnonzero(tiles[y == side].any(axis=0)) for side in (top, bottom))
+        left, top = left + (west & -west).bit_length() - 1, top + int(north[0])
+        return Box(left, top, right + east.bit_length() - left, bottom + int(south[-1]) + 1 - top)
+
+    def copy(self) -> "Plane":
+        """A plane that goes its own way."""
+        twin = copy(self)
+        twin._tiles, twin._spare = self._tiles.copy(), self._spare.copy()
+        return twin
+
+    def step(self, rule: Rule, steps: int) -> None:
+        """Apply the rule so many times."""
+        nearest = rule.radius == 1 and rule.shape == "square"
+        while steps and len(self._keys):
+            steps -= (self._step_awake_tiles if nearest else self._step_blocks)(rule, steps)
+
+    def runs(self) -> Runs:
+        """The live cells."""
+        tile, row = np.nonzero(self._tiles)
+        x, y = _corners(self._keys)
+        order = np.argsort(y[tile] + row, kind="stable")
+        tile, row = tile[order], row[order]
+        words = self._tiles[tile, row]
+        changes = np.flatnonzero(np.unpackbits((words ^ words << ONE).view(np.uint8), bitorder="little").view(np.bool_))
+        word, bit = changes[::2] >> 6, changes[::2] & 63
+        return Runs.of(x[tile[word]] + bit - HALO, (y[tile] + row)[word], changes[1::2] - changes[::2])
+
+    def window(self, box: Box) -> Cells:
+        """The cells of any box."""
+        (row, top), (column, left) = divmod(box.y, HEIGHT), divmod(box.x, WIDTH)
+        keys = complex(row, column) + _block(-(-(top + box.height) // HEIGHT), -(-(left + box.width) // WIDTH))
+        packed = _joined(self._tiles[self._find(keys)])[top : top + box.height]
+        return np.unpackbits(packed, axis=1, bitorder="little")[:, left : left + box.width].astype(np.bool_)
+
+    def locate(self, x: Numbers, y: Numbers) -> tuple[Numbers, Numbers, Cells]:
+        """Points as the plane knows them, and which of them lie on it: all."""
+        return x, y, np.ones(x.shape, np.bool_)
+
+    def alive(self, x: Numbers, y: Numbers) -> Cells:
+        """Whether each of these cells is alive."""
+        column, row = x // WIDTH, y // HEIGHT
+        words: Words = self._tiles[self._find(row + 1j * column), y - row * HEIGHT]
+        return (words >> (x - column * WIDTH + HALO).astype(np.uint64) & ONE).astype(np.bool_)
+
+    def put(self, runs: Runs, alive: bool) -> None:
+        """Set or clear cells."""
+        _check_tiles(int(runs.length.max(initial=0)) // WIDTH)
+        column, y, bits = runs.words(WIDTH)
+        keys = y // HEIGHT + 1j * column
+        found = self._find(keys)
+        if alive and (missing := found == len(self._keys)).any():
+            self._retile(np.union1d(self._keys, keys[missing]))
+            found = self._find(keys)
+        bits <<= np.uint64(HALO)
+        (np.bitwise_or if alive else np.bitwise_and).at(self._tiles, (found, y % HEIGHT), bits if alive else ~bits)
+        self._pace = None
+
+    def fingerprint(self) -> tuple[Hashable, int, int]:
+        """A quick value that recurs when the cells do, anywhere on the plane, and where they lie."""
+        box, (keys, tiles) = self.box, self._occupied()
+        x, y = _corners(keys)
+        # Each row of the plane is folded into one word, in which a cell's bit is its distance from the left, mod 64.
+        turn = ((x - box.x) % 64).astype(np.uint64)[:, None]
+        firsts = np.flatnonzero(np.diff(y, prepend=y[:1] - 1))
+        rows = np.bitwise_xor.reduceat(tiles << turn | tiles >> (64 - turn) % 64, firsts)
+        hashes = fold(rows, (y[firsts, None] - box.y + np.arange(HEIGHT)).astype(np.uint64))
+        return (int(hashes[rows != 0].sum()), count(tiles), box.width, box.height), box.x, box.y
+
+    def shape(self) -> bytes:
+        """Like the fingerprint, but never the same for other cells."""
+        runs = self.runs()
+        return np.stack(runs.moved(-runs.box.x, -runs.box.y)).tobytes()
+
+    def _step_awake_tiles(self, rule: Rule, left: int) -> int:
+        """Take a few steps, and return how many were dealt with.
+
+        A tile sleeps if it and its halo are as they were before the last pass, which was of the same rule and length.
+        """
+        steps = min(left, HALO)
+        if self._pace != (rule, steps):
+            self._pace = (rule, steps)
+            self._awake = np.zeros(len(self._tiles), np.bool_)
+            self._awake[:-1] = occupied = self._tiles[:-1].any(axis=1)
+            self._spare[:-1][~occupied] = 0
+            self._awake[self._around[occupied] if len(self._around) else -1] = True
+        if self._awake[-1]:  # something is about to reach a tile that is not stored
+            self._retile(np.unique(self._occupied()[0][:, None, None] + _NEIGHBOURS))
+            self._around = self._find(self._keys[:, None, None] + _NEIGHBOURS)
+            return 0
+        chosen = np.flatnonzero(self._awake)
+        if not len(chosen):
+            return left - left % steps
+        table, awake = table_of(rule), np.zeros_like(self._awake)
+        step = choose(step_tiles, left / steps * (60 * len(chosen) + 80 * steps))
+
+        def step_some(start: int, stop: int) -> None:
+            scratch = np.empty((4, STRIP_TILES * SPAN + 2 * LEAD), np.uint64)
+            step(table, steps, self._tiles, self._around, chosen[start:stop], self._spare, awake, scratch)
+
+        in_bands(step_some, len(chosen), len(chosen) * SPAN * steps // 4)
+        self._tiles, self._spare, self._awake = self._spare, self._tiles, awake
+        return steps
+
+    def _step_blocks(self, rule: Rule, left: int) -> int:
+        """Take a few steps of a rule with any neighbourhood, and return how many.
+
+        Square blocks of tiles, each in a rim as wide as the steps reach, are stacked into one map for the engine.
+        """
+        rim = -(-rule.radius // WIDTH)
+        side, steps = 4 * rim, min(left, rim * WIDTH // rule.radius)
+        reached = self._occupied()[0][:, None, None] + rim * _NEIGHBOURS
+        corners = np.unique(reached.real // side + 1j * (reached.imag // side)) * side
+        _check_tiles(len(corners) * side * side)
+        keys = corners[:, None, None] + _block(side + 2 * rim, side + 2 * rim) - complex(rim, rim)
+        packed = _joined(self._tiles[self._find(keys.reshape(-1, keys.shape[2]))])
+        if len(packed):
+            grid = grid_of((len(packed), 8 * packed.shape[1]))
+            words = grid.empty()
+            words.view(np.uint8)[:, : packed.shape[1]] = packed
+            packed = advance(grid, words, rule, steps, False).view(np.uint8)[:, : packed.shape[1]]
+        inner = np.s_[:, rim:-rim, rim:-rim]
+        tiles, keys = _cut(packed).reshape(*keys.shape, HEIGHT)[inner].reshape(-1, HEIGHT), keys[inner].ravel()
+        order = np.argsort(keys)
+        order = order[tiles.any(axis=1)[order]]
+        self._store(keys[order], tiles[order])
+        return steps
+
+    def _store(self, keys: Keys, tiles: Words) -> None:
+        self._keys, self._tiles = keys, np.concatenate((tiles, np.zeros((1, HEIGHT), np.uint64)))
+        self._spare = np.zeros_like(self._tiles)  # a pass writes here; a sleeping tile is the same in both
+        self._around: Numbers = np.zeros((0, 3, 3), np.int64)  # worked out when first needed
+        self._pace: tuple[Rule, int] | None = None
+
+    def _retile(self, keys: Keys) -> None:
+        _check_tiles(len(keys))
+        self._store(keys, self._tiles[self._find(keys)])
+
+    def _find(self, keys: Keys) -> Numbers:
+        places = np.searchsorted(self._keys, keys)
+        return np.where(np.append(self._keys, np.nan)[places] == keys, places, len(self._keys))
+
+    def _occupied(self) -> tuple[Keys, Words]:
+        occupied = np.flatnonzero(np.bitwise_or.reduce(self._tiles, axis=1))
+        return self._keys[occupied], self._tiles[occupied]
+
+
+def _block(rows: int, columns: int) -> Keys:
+    keys: Keys = np.arange(rows)[:, None] + 1j * np.arange(columns)
+    return keys
+
+
+_NEIGHBOURS = _block(3, 3) - complex(1, 1)
+
+
+def _corners(keys: Keys) -> tuple[Numbers, Numbers]:
+    return keys.imag.astype(np.int64) * WIDTH, keys.real.astype(np.int64) * HEIGHT
+
+
+def _joined(tiles: Words) -> NDArray[np.uint8]:
+    """Tiles `[row, column]` as one map, eight cells to a byte."""
+    rows, columns = tiles.shape[:2]
+    own = tiles.view(np.uint8).reshape(rows, columns, HEIGHT, 8)[..., _OWN_BYTES]
+    return own.swapaxes(1, 2).reshape(rows * HEIGHT, columns * WIDTH // 8)
+
+
+def _cut(packed: NDArray[np.uint8]) -> Words:
+    """The reverse of `_joined`."""
+    rows, columns = len(packed) // HEIGHT, 8 * packed.shape[1] // WIDTH
+    tiles = np.zeros((rows, columns, HEIGHT, 8), np.uint8)
+    tiles[..., _OWN_BYTES] = packed.reshape(rows, HEIGHT, columns, WIDTH // 8).swapaxes(1, 2)
+    return tiles.view(np.uint64)[..., 0]
+
+
+def _check_tiles(tiles: int) -> None:
+    if tiles > MAX_TILES:
+        raise CavegenError(
+            f"The pattern spreads over more than the limit of {MAX_TILES:,} tiles of {WIDTH}x{HEIGHT} cells. "
+            "Give a size to keep it on a board, or use Golly's HashLife."
+        )

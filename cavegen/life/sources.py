@@ -1,0 +1,154 @@
+"""From a preset, a file or an array to a simulation."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cavegen.automaton.chances import threshold_of
+from cavegen.automaton.fill import random_walls
+from cavegen.automaton.grid import Cells, as_cells, grid_of
+from cavegen.automaton.hashing import Seed, as_seed, stream_key
+from cavegen.errors import CavegenError, unknown
+from cavegen.files import PathLike, read_text
+from cavegen.formats.patterns import load_pattern, plaintext
+from cavegen.formats.patterns.pattern import LIFE, Pattern
+from cavegen.formats.patterns.runs import Box, Runs
+from cavegen.life.board import Board
+from cavegen.life.colony import Colony, Division, Space
+from cavegen.life.fields import checked
+from cavegen.life.plane import Plane
+from cavegen.life.simulation import Simulation
+from cavegen.limits import check_size
+from cavegen.presets import life_presets, preset_path
+
+Source = PathLike | ArrayLike
+Start = Pattern | Cells | None  # None is a soup
+Fields = dict[str, Any]
+
+
+def simulate(source: Source = "life", **overrides: Any) -> Simulation:
+    """Start a simulation from a preset's name, a pattern file, a TOML file, or an array in which true is alive.
+
+    The keywords are `rule`, `seed`, `width`, `height` and `edges` ("dead", "alive", "wrap", or "plane" for no
+    board); `fill` for a soup; and `division_age`, `division_neighbours` and `division_chance`, any of which makes
+    cells divide. With no size from the source or the keywords, the pattern runs on the unbounded plane.
+    """
+    start, fields = _resolve(source)
+    given = checked(overrides)
+    if fields.get("edges") == "plane" and start is not None and given.keys() & {"width", "height"}:
+        del fields["edges"]
+    fields |= given
+    division = {name: fields[f"division_{name}"] for name in Division._fields if f"division_{name}" in fields}
+    seed = as_seed(fields.get("seed")) if division or start is None else fields.get("seed")
+    if start is None:
+        start = _soup(fields, as_seed(seed))
+    elif "fill" in fields:
+        raise CavegenError("fill is for a random soup, such as the preset `life`, and this source has its own cells.")
+    space, rule = _space(start, fields), fields.get("rule", LIFE)
+    if rule.births_from_nothing and space.edges == "plane":
+        raise CavegenError(
+            f"{rule} is a B0 rule, which would bring the whole unbounded plane to life. "
+            "Give a size: --size 80x50, or width= and height=."
+        )
+    saved = start if isinstance(start, Pattern) else Pattern(Runs.of())
+    ages = saved.lineage.ages if saved.lineage else None
+    colony = Colony(space, Division(**division), as_seed(seed), ages) if division else None
+    return Simulation(space, rule, saved.generation, seed, colony)
+
+
+def pattern_of(source: Source, seed: Seed | None) -> Pattern:
+    """The cells of a source, whatever rule it names."""
+    start, fields = _resolve(source)
+    if start is None:
+        start = _soup(fields, as_seed(fields.get("seed", seed)))
+    return start if isinstance(start, Pattern) else _drawn(start)
+
+
+def _resolve(source: Source) -> tuple[Start, Fields]:
+    if not isinstance(source, str | os.PathLike):
+        cells = as_cells(getattr(source, "walls", source))
+        if cells.ndim != 2:
+            raise CavegenError(f"A simulation is flat: give an array [y, x], not one of shape {cells.shape}.")
+        return cells, {}
+    path = _path_of(source, Path())
+    return _read_toml(path) if path.suffix.lower() == ".toml" else _read_pattern(path)
+
+
+def _path_of(source: PathLike, folder: Path) -> Path:
+    if isinstance(source, str) and source.lower() in life_presets():
+        return preset_path(source.lower())
+    if not Path(source).suffix and not os.path.isfile(folder / source):  # noqa: PTH113 - safe for a very long name
+        raise unknown("simulation", str(source), life_presets())
+    return folder / source
+
+
+def _read_pattern(path: Path) -> tuple[Pattern, Fields]:
+    pattern = load_pattern(path)
+    fields: Fields = {"rule": pattern.rule}
+    if pattern.edges != "plane":
+        fields |= {"edges": pattern.edges, "width": pattern.frame.width, "height": pattern.frame.height}
+    if pattern.lineage:
+        division = {f"division_{name}": getattr(pattern.lineage, name) for name in Division._fields}
+        fields |= checked(division | {"seed": pattern.lineage.seed})
+    return pattern, fields
+
+
+def _read_toml(path: Path) -> tuple[Start, Fields]:
+    import msgspec.toml
+
+    text = read_text(path)
+    try:
+        table = msgspec.toml.decode("\n".join(text.splitlines()))
+        named, drawn = table.pop("pattern", None), table.pop("cells", None)
+        if [isinstance(named, str), isinstance(drawn, str), "fill" in checked(table)].count(True) != 1:
+            raise CavegenError('Give one start: fill = 0.35, pattern = "glider.rle" or cells = "OOO".')
+        if isinstance(named, str):
+            pattern, fields = _read_pattern(_path_of(named, path.parent))
+            return pattern, fields | checked(table)
+        return plaintext.parse(drawn.strip().splitlines()) if isinstance(drawn, str) else None, checked(table)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise CavegenError(f"{path}: {error}") from None
+
+
+def _soup(fields: Fields, seed: Seed) -> Cells:
+    """The cells with which a cave of the same seed and fill begins."""
+    grid = grid_of(_size(fields, None)[::-1])
+    return grid.unpack(random_walls(grid, stream_key(seed, "fill"), threshold_of(fields["fill"])))
+
+
+def _size(fields: Fields, cells: Cells | None) -> tuple[int, int]:
+    if cells is not None:
+        fields = {"width": cells.shape[1], "height": cells.shape[0]} | fields
+    if "width" not in fields or "height" not in fields:
+        raise CavegenError("A board or a soup needs a size. Give one: --size 80x50, or width= and height=.")
+    check_size(fields["width"], fields["height"])
+    return fields["width"], fields["height"]
+
+
+def _space(start: Pattern | Cells, fields: Fields) -> Space:
+    edges = fields.get("edges", "dead" if fields.keys() & {"width", "height"} else "plane")
+    if edges == "plane":
+        if not isinstance(start, Pattern):
+            return Plane(start)
+        plane = Plane()
+        plane.put(start.runs, True)
+        return plane
+    width, height = _size(fields, None if isinstance(start, Pattern) else start)
+    if not isinstance(start, Pattern):
+        if start.shape == (height, width):
+            return Board(start, edges)
+        start = _drawn(start)
+    for box in (start.box, start.runs.box):  # a dead margin is kept if there is room for it
+        if box.width <= width and box.height <= height:
+            board = Board(np.zeros((height, width), np.bool_), edges)
+            dx, dy = width // 2 - box.width // 2 - box.x, height // 2 - box.height // 2 - box.y
+            board.put(start.runs.moved(dx, dy), True)
+            return board
+    raise CavegenError(f"The pattern is {box.width}x{box.height}, too large for a board of {width}x{height}.")
+
+
+def _drawn(cells: Cells) -> Pattern:
+    return Pattern(Runs.in_cells(cells), Box(0, 0, cells.shape[1], cells.shape[0]))
