@@ -1,0 +1,140 @@
+"""A cave as every tilemap writer sees it: layers of tiles, named points in pixels, properties and a tile image."""
+
+import os
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from cavegen.automaton.grid import Cells
+from cavegen.cave import Cave
+from cavegen.errors import CavegenError
+from cavegen.files import write_bytes, writing
+from cavegen.formats.layers import RECORD, WALLS, Spot
+from cavegen.formats.record import dump_record
+from cavegen.render.autotile import TileIds
+from cavegen.render.images import open_image
+from cavegen.render.tileset import Tileset
+
+
+class TileLayer(NamedTuple):
+    """Tile ids, -1 for none, drawn `offset` pixels right and down."""
+
+    name: str
+    tiles: TileIds
+    visible: bool = True
+    offset: int = 0
+
+
+class Level:
+    """A cave on its way to the tilemap at `path`. `unfit` lists, as in a regex class, what the format cannot hold."""
+
+    def __init__(self, cave: Cave, path: Path, tileset: Tileset, unfit: str = "") -> None:
+        self.cave, self.path, self.tileset = cave, path, tileset
+        self.spots = spots_of(cave, tileset.tile_size)
+        self._unfit = re.compile(f"[{unfit}\ud800-\udfff]")
+        rules = cave.recipe.things if cave.recipe else ()
+        for name in {*(spot.name for spot in self.spots), *(rule.name for rule in rules), tileset.name}:
+            self._check_text("name", name)
+        self._check_text("seed", str(cave.seed))
+        self.properties = properties_of(cave)
+
+    @cached_property
+    def layers(self) -> list[TileLayer]:
+        """The tile layers, from the bottom up."""
+        return tile_layers(self.cave.walls, self.tileset, self.cave.wrap)
+
+    @cached_property
+    def image(self) -> Path:
+        """The tile image that the map names."""
+        return image_for(self.tileset, self.path.parent)
+
+    def link(self, target: Path) -> str:
+        """The way from the map to another file, so that the two can be moved together."""
+        target = target.parent.resolve() / target.name
+        folder = self.path.parent.resolve()
+        relative = Path(os.path.relpath(target, folder)) if target.drive == folder.drive else target
+        return self._check_text("path", relative.as_posix())
+
+    def write(self, pieces: Iterable[bytes], with_image: bool = True) -> None:
+        """Write the map and, only if that goes well and it is missing, the tile image."""
+        with writing(self.path) as file:
+            for piece in pieces:
+                file.write(piece)
+            if with_image:
+                supply_image(self.tileset, self.image)
+
+    def _check_text(self, kind: str, text: str) -> str:
+        if found := self._unfit.search(text):
+            character = f"U+{ord(found[0]):04X} {unicodedata.name(found[0], '')}".strip()
+            raise CavegenError(
+                f"The {kind} {text!r} holds the character {character}, which {self.path.name} cannot store. "
+                "Remove it, or choose another format."
+            )
+        return text
+
+
+def tile_layers(walls: Cells, tileset: Tileset, wrap: bool) -> list[TileLayer]:
+    """The floor; a tile in exactly the wall cells; and corner art, if that is the tiling."""
+    layers = [TileLayer("floor", tileset.floor_tiles(walls, wrap))]
+    art = tileset.wall_tiles(walls, wrap)
+    if tileset.tiling == "blob":
+        return [*layers, TileLayer(WALLS, art)]
+    cells = np.where(walls, np.int32(tileset.full_tile), np.int32(-1))
+    return [*layers, TileLayer(WALLS, cells, visible=False), TileLayer("art", art, offset=-(tileset.tile_size // 2))]
+
+
+def properties_of(cave: Cave) -> dict[str, str]:
+    """The seed, for people and games, and the whole record, for cavegen."""
+    return ({} if cave.seed is None else {"seed": str(cave.seed)}) | {RECORD: dump_record(cave)}
+
+
+def spots_of(cave: Cave, tile_size: float) -> list[Spot]:
+    """Spawn and exit at the centre of the body, and each thing at the centre of its cell."""
+    ends = {"spawn": cave.spawn, "exit": cave.exit} if cave.has_room else {}
+    return [Spot(name, *cave.to_pixels(point, tile_size)) for name, point in ends.items()] + [
+        Spot(name, *cave.to_pixels(point, tile_size, body=False)) for name, *point in cave.things
+    ]
+
+
+def image_for(tileset: Tileset, folder: Path) -> Path:
+    """The user's own image, or a place in `folder` that all maps with these tiles share."""
+    stem = _side_image_stem(tileset)
+    if stem is None:
+        return Path(tileset.image_path or "")
+    paths = (folder / (f"{stem}.png" if number == 1 else f"{stem}-{number}.png") for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path) or _image_size(path) == tileset.image.size)
+
+
+def supply_image(tileset: Tileset, path: Path) -> None:
+    """Write the tile image, unless it is there: the user may have repainted it."""
+    if not path.exists():
+        write_bytes(path, tileset.png)
+
+
+@lru_cache(maxsize=16)
+def _side_image_stem(tileset: Tileset) -> str | None:
+    """It ends in a digest, so that maps never share an image whose tiles lie elsewhere. None if none is needed."""
+    if tileset.image_path is None:
+        layout = (tileset.columns, dict(tileset.masks), dict(tileset.grounds), dict(tileset.sprites))
+        return f"{tileset.name}-{zlib.crc32(repr(layout).encode()) & 0xFFFF:04x}"
+    # Not every engine reads a GIF, or knows that Tiled takes one colour for clear. Those need a plain copy.
+    own, pixels = open_image(tileset.image_path, ("PNG", "GIF", "BMP", "JPEG")), tileset.image.tobytes()
+    if own.format != "GIF" and own.convert("RGBA").tobytes() == pixels:
+        return None
+    return f"{tileset.image_path.stem}-{zlib.crc32(pixels):08x}"
+
+
+def _image_size(path: Path) -> tuple[int, ...] | None:
+    try:
+        with Image.open(path, formats=["PNG"]) as image:
+            return tuple(image.size)
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return None
