@@ -8,6 +8,8 @@ from cavegen import Cave, CavegenError
 if TYPE_CHECKING:
     import arcade
 
+    from demo_game.rules.levels import Descent
+
 _DRIVER_ADVICE = (
     "Update your graphics driver or, on Debian and Ubuntu, install Mesa: "
     "sudo apt install libgl1 libglx-mesa0 libgl1-mesa-dri libglu1-mesa fontconfig."
@@ -18,9 +20,8 @@ def open_window(
     title: str, size: tuple[int, int] = (1280, 720), min_size: tuple[int, int] = (640, 400)
 ) -> "arcade.Window":
     """A resizable window. Call this before importing any module that imports arcade."""
-    for package in ("arcade", "tcod"):
-        if not find_spec(package):
-            raise CavegenError(f'This needs {package}, which is not installed. Type: pip install "cavegen[demo]"')
+    if not find_spec("arcade"):
+        raise CavegenError('This needs arcade, which is not installed. Type: pip install "cavegen[demo]"')
     try:
         import arcade
 
@@ -37,9 +38,31 @@ def open_window(
     return window
 
 
+def play(descent: "Descent") -> None:
+    """Play a run in a window of its own, until that is closed."""
+    from demo_game.rules.jobs import Worker
+    from demo_game.rules.session import Session
+
+    with Worker() as worker:
+        session = Session(descent, worker)  # the first cave grows while the window opens
+        window = open_window("cavegen")
+
+        from demo_game.view import GameView
+
+        window.run(GameView(session))
+
+
 def walk(cave: Cave, window: "arcade.Window") -> None:
     """Play a cave in a window that is already open. Escape comes back to the view that it shows now."""
+    from demo_game.rules.jobs import Worker
     from demo_game.rules.levels import Descent
+    from demo_game.rules.session import Session
     from demo_game.view import GameView
 
-    window.show_view(GameView(Descent.from_cave(cave), back=window.current_view))
+    descent, worker, earlier = Descent.from_cave(cave), Worker(), window.current_view
+
+    def back() -> None:
+        worker.shutdown()
+        window.show_view(earlier) if earlier else window.hide_view()
+
+    window.show_view(GameView(Session(descent, worker), back))

@@ -134,8 +134,6 @@ class MapRenderer:
         """An array of `[y, x]` becomes a texture of whole numbers, and one of `[y, x, 4]` a texture of colours."""
         ctx, size, texture = self.window.ctx, (array.shape[1], array.shape[0]), self._textures.get(name)
         if texture is None or texture.size != size:
-            if texture:
-                texture.delete()
             components, dtype = (4, "f1") if array.ndim == 3 else (1, f"u{array.itemsize}")
             blend, edge = ctx.LINEAR if smooth else ctx.NEAREST, ctx.CLAMP_TO_EDGE
             texture = self._textures[name] = ctx.texture(

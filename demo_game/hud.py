@@ -1,0 +1,85 @@
+"""What is always on screen: health, score, seed, the minimap, and a line of advice."""
+
+import math
+
+import arcade
+import numpy as np
+
+from cavegen import THEMES
+from demo_game import art
+from demo_game.camera import Camera, Viewport
+from demo_game.pen import FAINT, GOLD, GREEN, INK, NIGHT, TEXT, TITLE, Pen
+from demo_game.renderer import MapRenderer
+from demo_game.rules.game import FULL_HEALTH, Game, State
+from demo_game.rules.levels import LAST_DEPTH
+from demo_game.rules.session import Session
+from demo_game.rules.terrain import SIGHT, Box
+
+_EDGE = 16  # pixels from the window's
+_MINIMAP_REACH = (SIGHT - 4, SIGHT * 5 // 8)
+_NOTICED = 12  # the brightness, of 255, at which a cell is put on the minimap
+
+
+class Hud:
+    """The head-up display."""
+
+    def __init__(self, window: arcade.Window, pen: Pen) -> None:
+        self._window, self._pen, self._minimap = window, pen, MapRenderer(window)
+
+    def draw(self, session: Session, game: Game) -> None:
+        """Draw it all."""
+        pen, (width, height) = self._pen, self._window.size
+        self._draw_minimap(session, game)
+        for index in range(FULL_HEALTH):
+            color = (255, 255, 255) if index < game.health else (70, 90, 110, 170)
+            pen.sprite(art.texture("heart", session.tileset), _EDGE + 14 + 31 * index, height - 28, (3, 3), color)
+        pen.sprite(art.texture("topaz", session.tileset), _EDGE + 14, height - 63, (2, 2))
+        pen.flush()
+        pen.text(f"{game.score:,}", _EDGE + 36, height - 61, TITLE, GOLD, "left")
+        depth = f"Depth {game.depth}" + (f" of {LAST_DEPTH}" if game.exit else ", endless")
+        pen.text(depth, _EDGE, height - 94, TEXT, INK, "left")
+        pen.text(f"Seed {session.descent.seed!s:.60}", _EDGE, _EDGE + 4, TEXT, FAINT, "left")
+        pen.text("H help    F way    G grow    N new", width - _EDGE, _EDGE + 4, TEXT, FAINT, "right")
+        if advice := session.message or (game.state is State.WALKING and _advice(session, game)):
+            pen.notice(advice, width / 2, 72, width - 120)
+
+    def _draw_minimap(self, session: Session, game: Game) -> None:
+        level, box = session.cave_level, Box.around(*game.place, *_MINIMAP_REACH)
+        if level and not level.cave.wrap:  # keep within the map, and show all of a small one
+            across, down = min(box.width, level.cave.width), min(box.height, level.cave.height)
+            left, top = min(box.left, level.cave.width - across), min(box.top, level.cave.height - down)
+            box = Box(max(left, 0), max(top, 0), across, down)
+        scale = min(self._window.width / 5 / box.width, self._window.height / 4 / box.height, 8)
+        scale = math.floor(scale) or scale
+        width, height = box.width * scale, box.height * scale
+        viewport = Viewport(self._window.width - _EDGE - width, self._window.height - _EDGE - height, width, height)
+        camera = Camera(viewport, box.left + box.width / 2, box.top + box.height / 2, scale)
+        self._pen.panel(viewport.left + width / 2, viewport.bottom + height / 2, width + 6, height + 6, NIGHT)
+
+        known, theme = game.terrain.seen(box) >= _NOTICED, THEMES[game.level.theme]
+        cells = known * (game.terrain.walls(box) + np.uint8(1))
+        floor = [part * 3 // 4 for part in theme.floor]
+        self._minimap.show_flat(cells, [NIGHT, floor, [part * 2 // 3 for part in theme.face]], box[:2])
+        self._minimap.draw(camera)
+
+        marks = [((item.x, item.y), GOLD) for item in game.items if item.kind == "chest" and not item.taken]
+        for (x, y), color in [*marks, *([(game.exit, GREEN)] if game.exit else []), (game.place, (255, 255, 255))]:
+            column, row = math.floor(x) - box.left, math.floor(y) - box.top
+            if 0 <= column < box.width and 0 <= row < box.height and known[row, column]:
+                for size, shade in ((2, NIGHT), (1.5, color)):
+                    self._pen.sprite(art.texture("dot", session.tileset), *camera.to_window(x, y), (size, size), shade)
+
+
+def _advice(session: Session, game: Game) -> str:
+    level = session.cave_level
+    if session.loading:
+        return "Digging..."
+    if game.at_exit:
+        return "E: " + ("leave the caves" if game.depth == LAST_DEPTH else "take the stairs down")
+    if game.chest_in_reach:
+        return "E: try the lock"
+    if level and level.parts > 1:
+        return f"This map is in {level.parts:,} parts that are not joined. R digs tunnels between them."
+    if game.depth == 1 and math.dist(game.place, game.level.spawn) < 3:
+        return "Walk with WASD or the arrows. Gather gems" + (", and find the stairs down." if level else ".")
+    return ""

@@ -1,0 +1,173 @@
+"""The game in an arcade window: it passes input to the rules, and draws what they say."""
+
+from collections.abc import Callable
+from functools import cache
+
+import arcade
+
+from demo_game.controls import Controls
+from demo_game.hud import Hud
+from demo_game.pen import FAINT, NIGHT, TEXT, Pen
+from demo_game.rules.game import Game, State
+from demo_game.rules.puzzle import DIRECTIONS
+from demo_game.rules.session import Session
+from demo_game.scene import Scene
+from demo_game.screens import HELP, Film, LockScreen, draw_card, draw_ending
+
+_SOUNDS = {
+    "gem": "coin1",
+    "potion": "upgrade3",
+    "chest": "upgrade1",
+    "bite": "hurt3",
+    "stairs": "fall3",
+    "won": "secret2",
+    "lost": "gameover3",
+    "slide": "rockHit2",
+}
+_load_sound = cache(arcade.load_sound)
+
+
+class GameView(arcade.View):
+    """Shows a session. If `back` is given, Escape calls it rather than pausing."""
+
+    def __init__(self, session: Session, back: Callable[[], None] | None = None) -> None:
+        super().__init__(background_color=NIGHT)
+        self.session, self._back = session, back
+        self._pen, self._controls = Pen(), Controls(self.act)
+        self._scene, self._hud = Scene(self.window, self._pen), Hud(self.window, self._pen)
+        self._film = Film(self.window, self._pen)
+        self._game: Game | None = None  # the one that the scene shows
+        self._lock: LockScreen | None = None
+        self._card: str | None = None  # "help" or "pause"
+        self._muted = False
+
+    def on_show_view(self) -> None:
+        """Start listening to controllers."""
+        self._controls.connect()
+
+    def on_hide_view(self) -> None:
+        """Stop listening to controllers."""
+        self._controls.disconnect()
+
+    def on_update(self, delta_time: float) -> None:
+        """Let time pass."""
+        session = self.session
+        session.update(delta_time, None if self._card else self._controls.direction)
+        self._film.seconds = self._film.seconds + delta_time if session.film else 0
+        if not (game := session.game):
+            return
+        if game is not self._game:
+            self._game, self._lock = game, None
+            self._scene.enter(game, session.tileset)
+        while game.events:
+            self._scene.show(event := game.events.pop(0))
+            self._play(event.name)
+        self._scene.update(delta_time)
+        if self._lock:
+            self._lock.update(delta_time)
+        self._name_window(game)
+
+    def on_draw(self) -> None:
+        """Draw a frame."""
+        self.clear()
+        session, game, pen = self.session, self._game, self._pen
+        if not game:
+            pen.text("Growing the cave...", self.width / 2, self.height / 2, TEXT, FAINT)
+        elif session.film:
+            self._film.draw(session.film, session.tileset, game.level.theme)
+        else:
+            self._scene.draw(session.way)
+            self._hud.draw(session, game)
+            if self._card == "help":
+                draw_card(pen, self.window, "Find the stairs" if game.exit else "Gather gems", HELP)
+            elif self._card:
+                draw_card(pen, self.window, "Paused", [("P", "play on"), ("H", "help"), ("Q", "quit")])
+            elif self._lock:
+                self._lock.draw()
+            elif game.state in (State.WON, State.LOST):
+                draw_ending(pen, self.window, game)
+
+    def act(self, action: str) -> None:
+        """Do what a key or a button asks."""
+        session, game = self.session, self._game
+        ended = game is not None and game.state in (State.WON, State.LOST)
+        if session.film:
+            session.film = []
+        elif action == "quit" and (self._card or ended or not game):
+            (self._back or self.window.close)()
+        elif action == "escape" and self._back and not (self._card or self._lock):
+            self._back()
+        elif game and self._card and action in ("escape", "use", self._card):
+            self._card = None
+        elif game and self._lock and not self._card and action in (*DIRECTIONS, "use", "escape"):
+            self._work_lock(game, action)
+        elif ended and action == "repair":
+            session.restart()
+        elif game and not session.loading:
+            self._act_in_cave(game, action)
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        """See `act`."""
+        self._controls.press(symbol)
+        return True
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        """Stop walking that way."""
+        self._controls.release(symbol)
+
+    def on_deactivate(self) -> None:
+        """Another window will be told when the keys come up."""
+        self._controls.release()
+
+    def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
+        """Zoom."""
+        self._scene.zoom(scroll_y)
+
+    def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
+        """Slide a puzzle's tile or, once it is solved, take the treasure."""
+        if self._lock and not self._card:
+            if self._lock.puzzle.solved:
+                self.act("use")
+            elif self._lock.puzzle.push(*self._lock.tile_at(x, y)):
+                self._play("slide")
+
+    def _work_lock(self, game: Game, action: str) -> None:
+        if action not in DIRECTIONS:
+            game.use()
+            self._lock = None
+        elif game.puzzle and game.puzzle.slide(action):
+            self._play("slide")
+
+    def _act_in_cave(self, game: Game, action: str) -> None:
+        session = self.session
+        commands = {
+            "way": session.toggle_way,
+            "grow": session.watch_growth,
+            "new": session.new_cave,
+            "repair": session.repair,
+            "export": session.export,
+        }
+        if action in commands:
+            self._card = None
+            commands[action]()
+        elif action == "use":
+            game.use()
+            self._lock = LockScreen(self.window, self._pen, game.puzzle) if game.puzzle else None
+        elif action in ("help", "pause", "escape", "quit"):
+            self._card = "help" if action == "help" else "pause"
+        elif action.startswith("zoom"):
+            self._scene.zoom(1 if action == "zoom in" else -1)
+        elif action == "mute":
+            self._muted = not self._muted
+            session.say("Sound is off." if self._muted else "Sound is on.")
+
+    def _play(self, name: str) -> None:
+        if not self._muted:
+            _load_sound(f":resources:sounds/{_SOUNDS[name]}.wav").play(volume=0.3)
+
+    def _name_window(self, game: Game) -> None:
+        caption = f"cavegen: seed {self.session.descent.seed}, depth {game.depth}"
+        if self._back:
+            caption += " (Esc goes back)"
+        if self.window.caption != caption:
+            self.window.set_caption(caption)
