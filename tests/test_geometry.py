@@ -80,7 +80,7 @@ def test_an_svg_holds_the_walls_twice_and_the_marks(tmp_path, smooth):
     assert np.array_equal(inside(rings, (30, 50)), cave.walls)
     assert sum(int(box.get("width")) * int(box.get("height")) for box in parts["collision"]) == cave.walls.sum()
     assert (int(parts["exit"].get("cx")), int(parts["exit"].get("cy"))) == (cave.exit[0] + 1, cave.exit[1] + 1)
-    assert parts["marks"][0].get("data-name") == name
+    assert parts["marks"][2].get("data-name") == name
 
 
 def test_an_svg_refuses_a_character_that_xml_cannot_hold(tmp_path):

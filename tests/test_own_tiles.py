@@ -69,7 +69,7 @@ def test_an_image_of_corner_tiles_counts_ne_1_se_2_sw_4_nw_8(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "size", "tiling", "full", "floor"),
-    [("grass_walls.tsx", (192, 96), "corner", 0, 8), ("tilesheet_wangsets.tsx", (448, 192), "blob", None, None)],
+    [("grass_walls.tsx", (192, 96), "corner", 0, 8), ("tilesheet_wangsets.tsx", (448, 192), "corner", 46, 20)],
 )
 def test_published_tilesets(samples, tmp_path, name, size, tiling, full, floor):
     (tmp_path / "sets").mkdir()
@@ -77,7 +77,7 @@ def test_published_tilesets(samples, tmp_path, name, size, tiling, full, floor):
         Image.new("RGB", size).save(folder / "tilesheet.png")
     tileset = Tileset.load(shutil.copy(samples / "tilemaps" / name, tmp_path / "sets"))
     assert (tileset.tiling, tileset.full_tile, tileset.floor_tiles([[0]]).item()) == (tiling, full, floor)
-    assert len(set(tileset.wall_tiles(WALLS).flat)) >= 16
+    assert set(tileset.wall_tiles(WALLS).flat) == {-1, *tileset.masks}
 
 
 @pytest.mark.parametrize(

@@ -126,3 +126,11 @@ def test_other_things_never_look_like_the_spawn_or_exit():
 def test_bad_choices_are_refused(bad):
     with pytest.raises(CavegenError, match=next(iter(bad))):
         Tileset.builtin(**bad)
+
+
+@pytest.mark.parametrize("tiling", ["blob", "corner"])
+def test_tiles_csv_holds_the_wall_layer_and_brings_its_atlas(tmp_path, tiling):
+    cavegen.Cave(NOISE).save(tmp_path / "walls.csv", "tiles-csv", tiling=tiling)
+    tileset = Tileset.builtin(tiling=tiling)
+    assert np.array_equal(np.loadtxt(tmp_path / "walls.csv", int, delimiter=","), tileset.wall_tiles(NOISE))
+    assert [atlas.read_bytes() for atlas in tmp_path.glob("*.png")] == [tileset.png]

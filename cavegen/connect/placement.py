@@ -81,10 +81,10 @@ class _Floor:
                 steps = self.distance.take(spots)
                 spots = spots[(steps >= rule.min_distance) & (steps <= farthest)]
                 for spot in sieve(spots[~taken.take(spots)]).tolist():
-                    place = divmod(int(spot), self.width)
-                    if not taken[place] and (not depth or self._is_dead_end(*place, depth)):
+                    y, x = divmod(spot, self.width)
+                    if not taken[y, x] and (not depth or self._is_dead_end(y, x, depth)):
                         found = True
-                        yield place
+                        yield y, x
         for barred in () if found else (taken, occupied):
             if (free := (self.distance >= 0) & ~barred).any():
                 miss = np.maximum(rule.min_distance - self.distance, self.distance - farthest)

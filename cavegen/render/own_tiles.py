@@ -11,7 +11,7 @@ from defusedxml import ElementTree
 from PIL import Image, ImageColor
 
 from cavegen.errors import CavegenError
-from cavegen.files import read_bytes
+from cavegen.files import read_text
 from cavegen.render.autotile import BLOB_MASKS, CORNER_MASKS, CORNERS, SIDES, blob_of
 from cavegen.render.images import open_image
 
@@ -29,9 +29,8 @@ def read_tileset(path: Path) -> dict[str, Any]:
         raise CavegenError(f"{path} is a JSON tileset. In Tiled, save it as a .tsx, and name that.")
     if path.suffix.lower() not in (".tsx", ".xml"):
         return _from_layout(path)
-    data = read_bytes(path)
     try:
-        return _from_tsx(ElementTree.fromstring(data), path)
+        return _from_tsx(ElementTree.fromstring(read_text(path).lstrip()), path)
     except CavegenError:
         raise
     except (ParseError, ValueError, LookupError) as error:
@@ -69,6 +68,12 @@ def _from_tsx(root: Element, path: Path) -> dict[str, Any]:
     bare = [tile for tile, name in names.items() if name.lower() == "floor"] or bare or _floor_terrain(root)
     if not masks:
         raise CavegenError(f"{path}: no tile is marked with the terrain for rock. Mark the wall tiles in Tiled.")
+    # Corner art is often marked in a mixed set, with a side as rock where both of its corners are.
+    corner_art = {tile: mask & CORNERS for tile, mask in masks.items() if mask & SIDES == _sides_between(mask) and mask}
+    blobs = {*masks.values()} & {*BLOB_MASKS}
+    tiling = "corner" if wang_set.get("type") == "corner" else "blob"
+    if tiling == "blob" and len({*corner_art.values()}) > len(blobs):
+        tiling, masks = "corner", corner_art
     if stray := [tile for tile in (*masks, *bare, *names) if not 0 <= tile < sheet["count"]]:
         raise CavegenError(f"{path} uses tile {stray[0]}, but its image holds {sheet['count']}. Was the image cropped?")
     chances = {tile: float(entry.get("probability", 1)) for tile, entry in tiles.items()}
@@ -77,12 +82,16 @@ def _from_tsx(root: Element, path: Path) -> dict[str, Any]:
     return sheet | {
         "name": root.get("name") or path.stem,
         "source": path.resolve(),
-        "tiling": "corner" if wang_set.get("type") == "corner" else "blob",
+        "tiling": tiling,
         "masks": masks,
         "grounds": dict.fromkeys(bare, 0),
         "probabilities": {tile: chance for tile, chance in chances.items() if chance != 1},
         "sprites": {name: tile for tile, name in names.items()},
     }
+
+
+def _sides_between(mask: int) -> int:
+    return mask >> 1 & (mask << 1 | mask >> 7) & SIDES
 
 
 def _sheet(root: Element, path: Path) -> dict[str, Any]:

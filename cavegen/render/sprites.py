@@ -114,8 +114,7 @@ def _distance(shape: str, numbers: list[float], x: Field, y: Field) -> Field:
         return distance
     if shape == "box":
         left, top, right, bottom = numbers
-        distance = np.maximum(np.maximum(left - x, x - right), np.maximum(top - y, y - bottom))
-        return distance
+        return np.asarray(np.maximum(np.maximum(left - x, x - right), np.maximum(top - y, y - bottom)))
     width, numbers = (numbers[0], numbers[1:]) if shape == "line" else (0, numbers + numbers[:2])
     distances, inside = [], np.ones((1, 1), np.bool_)
     for (x0, y0), (x1, y1) in pairwise(zip(numbers[::2], numbers[1::2], strict=True)):

@@ -1,0 +1,20 @@
+"""The autotiled wall layer as rows of tile ids, -1 for none: what Tiled's own CSV export holds."""
+
+from pathlib import Path
+
+import numpy as np
+
+from cavegen.cave import Cave
+from cavegen.formats.level import Level
+from cavegen.formats.options import SaveOptions
+from cavegen.formats.streaming import bands, joined
+
+
+def write(cave: Cave, path: Path, options: SaveOptions) -> None:
+    """Write the ids, and beside them the built-in tile image if it is missing."""
+    tileset = options.tiles_for(cave)
+    tiles = cave.tiles(tileset)
+    texts = np.array([b"%d" % tile for tile in (*range(tileset.count), -1)])
+    endings = np.array([b","] * (tiles.shape[1] - 1) + [b"\n"])
+    rows = (joined(texts[band], np.broadcast_to(endings, band.shape)) for _, band in bands(tiles))
+    Level(cave, path, tileset).write(rows)

@@ -1,0 +1,95 @@
+"""Draws the pictures of tiles.md, geometry.md and placement.md."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+import cavegen
+from cavegen import THEMES, Tileset
+from cavegen.render.own_tiles import LAYOUTS
+from cavegen.render.picture import picture
+
+IMAGES = Path(__file__).resolve().parent.parent / "images"
+DRAWING = """
+########################
+####....########....####
+##.......######.......##
+#.........####.........#
+#..........##..........#
+#...........#....##....#
+##..............####...#
+###.............###...##
+####...................#
+####.....###...........#
+###.....#####.........##
+##......######.......###
+#........#####......####
+#.........###.......####
+##........####.....#####
+####....#######...######
+########################
+"""
+WALLS = [[mark == "#" for mark in row] for row in DRAWING.split()]
+SMALL = cavegen.Cave(WALLS, spawn=(4, 4), exit=(17, 13), things=[("chest", 20, 2), ("slime", 13, 7), ("key", 3, 13)])
+THINGS = [
+    {"name": "treasure", "count": 5, "where": "dead_end"},
+    {"name": "monster", "count": 7, "where": "open", "min_distance": 20, "spacing": 5},
+    {"name": "torch", "count": 12, "where": "wall", "spacing": 8},
+]
+
+
+def save(image, name):
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE).save(
+        IMAGES / name, optimize=True
+    )
+
+
+def sheet(panels, columns):
+    width, height = next(iter(panels.values())).size
+    whole = Image.new("RGB", (columns * width, -(-len(panels) // columns) * height))
+    for index, (label, panel) in enumerate(panels.items()):
+        font = ImageFont.load_default(18)
+        ImageDraw.Draw(panel).text((8, 4), label, "white", font, stroke_width=2, stroke_fill="black")
+        whole.paste(panel, (index % columns * width, index // columns * height))
+    return whole
+
+
+def themes():
+    panels = {theme: picture(SMALL, Tileset.builtin(theme)) for theme in THEMES}
+    panels["stone, corner tiling"] = picture(SMALL, Tileset.builtin(tiling="corner"))
+    sheet(panels, 4).save(IMAGES / "themes.png", optimize=True)
+
+
+def layouts():
+    for tiling, (columns, masks) in LAYOUTS.items():
+        tileset = Tileset.builtin("stone", 32, tiling)
+        tile_of = {mask: tile for tile, mask in reversed(tileset.masks.items())} | {None: min(tileset.grounds)}
+        tiles = tileset.pixels[np.reshape([tile_of[mask] for mask in masks], (-1, columns))]
+        Image.fromarray(tiles.swapaxes(1, 2).reshape(-1, columns * 32, 4)).save(IMAGES / f"layout-{tiling}.png")
+
+
+def geometry(scale=48):
+    stone, panels = THEMES["stone"], {}
+    for smooth in (0, 3, None):
+        image = Image.new("RGB", (SMALL.width * scale, SMALL.height * scale), stone.floor)
+        draw = ImageDraw.Draw(image)
+        if smooth is None:
+            for x, y, width, height in (SMALL.rectangles() * scale).tolist():
+                draw.rectangle((x, y, x + width, y + height), stone.rock, stone.accent, 2)
+        else:
+            rings = [(ring, ring is outer) for outer, holes in SMALL.outlines(smooth) for ring in (outer, *holes)]
+            for ring, is_rock in sorted(rings, key=lambda entry: -np.ptp(entry[0][:, 0])):
+                draw.polygon((ring * scale).ravel().tolist(), stone.rock if is_rock else stone.floor, stone.accent, 4)
+        panels["rectangles()" if smooth is None else f"outlines(smooth={smooth})"] = image.reduce(3)
+    save(sheet(panels, 3), "geometry.png")
+
+
+def placement():
+    cave = cavegen.generate("classic", width=60, height=36, fill=0.49, seed=42, things=THINGS)
+    save(picture(cave, Tileset.builtin("moss")), "placement.png")
+
+
+if __name__ == "__main__":
+    for draw in (themes, layouts, geometry, placement):
+        draw()
