@@ -9,6 +9,9 @@ from scipy import ndimage
 
 import cavegen
 from cavegen import CavegenError
+from cavegen.automaton.cubic import step_cubic, suits_cubic
+from cavegen.automaton.grid import grid_of
+from cavegen.automaton.rules import parse_rule, rule_of_limits
 
 shapes = st.tuples(st.integers(1, 7), st.integers(1, 7), st.sampled_from([1, 2, 9, 63, 64, 65, 130]))
 modes = pytest.mark.parametrize("mode", ["plain", "compiled"])
@@ -27,6 +30,23 @@ def test_limits_count_26_neighbours(mode, shape, birth, death, edges, seed):
     for walls in later:
         first = reference.step(first, range(birth, 27), range(death, 27), edges)
         assert np.array_equal(walls, first)
+
+
+@modes
+@pytest.mark.parametrize("outside", [False, True])
+def test_the_3d_kernel_at_every_limit(mode, outside):
+    rng = np.random.default_rng(0)
+    for birth, shape in zip(range(29), [(9, 5, 64), (1, 1, 130), (4, 300, 70), (20, 4, 3)] * 8, strict=False):
+        death = birth * 12 % 29
+        grid, rule = grid_of(shape), rule_of_limits(birth, death, 3)
+        cells = rng.random(shape) < np.linspace(-0.1, 1.1, shape[2])
+        assert suits_cubic(grid, rule)
+        with cavegen.kernel_mode(mode):
+            stepped = step_cubic(grid, grid.pack(cells), rule, 2, outside)
+        for _ in range(2):
+            cells = reference.step(cells, range(birth, 27), range(death, 27), "alive" if outside else "dead")
+        assert np.array_equal(stepped, grid.pack(cells))
+    assert not suits_cubic(grid, parse_rule("B5/S45", 3))
 
 
 @modes
@@ -65,8 +85,12 @@ def test_the_preset_meets_the_guarantees(size, passage, border):
         "caverns-3d", width=width, height=height, depth=depth, seed=passage, passage=passage, border=border
     )
     assert cave.walls.shape == (depth, height, width)
-    assert cave.metrics.open > 0.1
     reference.check_guarantees(cave, passage, border, corners=False)
+
+
+def test_the_preset_is_neither_solid_nor_hollow():
+    for seed in range(5):
+        assert 0.2 < cavegen.generate("caverns-3d", width=64, height=64, depth=32, seed=seed).metrics.open < 0.5
 
 
 def test_a_cave_that_is_split_among_threads_equals_scipy(monkeypatch):

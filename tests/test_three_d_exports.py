@@ -53,7 +53,9 @@ def test_vox_holds_every_wall_at_its_own_place(tmp_path, shape, models):
     Cave(walls).save(tmp_path / "cave.vox", theme="ice")
     colors, palette, found = read_vox(tmp_path / "cave.vox")
     assert found == models
-    assert np.array_equal(colors > 0, walls)
+    assert colors.shape == tuple(side + side % 2 * (models > 1) for side in shape)
+    assert np.array_equal(np.argwhere(colors), np.argwhere(walls))
+    colors = colors[tuple(map(slice, shape))]
     assert np.array_equal((colors == vox.GROUND)[:-1], walls[:-1] & ~walls[1:]), "also across the seams of models"
     assert tuple(palette[vox.GROUND - 1]) == (*THEMES["ice"].floor, 255)
 

@@ -25,6 +25,8 @@ def write(cave: Cave, path: Path, options: SaveOptions) -> None:
     walls, theme = cave.walls, THEMES[options.theme or cave.theme]
     corners = list(product(*(range(0, side, MODEL_SIDE) for side in walls.shape)))
     sizes = [tuple(np.minimum(np.subtract(walls.shape, corner), MODEL_SIDE).tolist()) for corner in corners]
+    if len(corners) > 1:  # readers disagree on the centre of an odd side, and would leave a gap at the seams
+        sizes = [tuple(side + side % 2 for side in size) for size in sizes]
     palette = b"".join(bytes((*color, 255)) for color in (theme.rock, theme.edge, theme.face, theme.floor))
     ending = b"".join(_scene(corners, sizes)) if len(corners) > 1 else b""
     ending += _chunk(b"RGBA", palette + b"\x80\x80\x80\xff" * (256 - GROUND))
@@ -41,12 +43,13 @@ def _model(walls: Cells, corner: Corner, size: Corner) -> bytes:
     # With the cells next to it, which decide the colours of its own outer ones.
     near = walls[tuple(slice(max(start - 1, 0), start + MODEL_SIDE + 1) for start in corner)]
     floor = np.pad(~near, [(int(start == 0), 1) for start in corner])
+    shape = np.minimum(np.subtract(walls.shape, corner), size).tolist()
 
     def floor_at(*offsets: int) -> Cells:
-        return floor[tuple(slice(1 + by, 1 + by + side) for by, side in zip(offsets, size, strict=True))]
+        return floor[tuple(slice(1 + by, 1 + by + side) for by, side in zip(offsets, shape, strict=True))]
 
-    voxels = np.empty((*size, 4), np.uint8)
-    voxels[..., 2], voxels[..., 1], voxels[..., 0] = np.indices(size, np.uint8, sparse=True)
+    voxels = np.empty((*shape, 4), np.uint8)
+    voxels[..., 2], voxels[..., 1], voxels[..., 0] = np.indices(shape, np.uint8, sparse=True)
     beside = floor_at(0, 0, 1) | floor_at(0, 0, -1) | floor_at(0, 1, 0) | floor_at(0, -1, 0)
     voxels[..., 3] = np.select(
         [floor_at(1, 0, 0), floor_at(-1, 0, 0), beside], [*np.array([GROUND, CEILING, SIDE], np.uint8)], ROCK
