@@ -16,6 +16,8 @@ from cavegen.kernels.words import ONE, Words
 class Board:
     """Packed cells from (0, 0) to (width - 1, height - 1)."""
 
+    generation = 0
+
     def __init__(self, cells: Cells, edges: str) -> None:
         self.edges = edges
         self._grid = grid_of(cells.shape, edges == "wrap")
@@ -36,6 +38,7 @@ class Board:
     def step(self, rule: Rule, steps: int) -> None:
         """Apply the rule so many times."""
         self._words = advance(self._grid, self._words, rule, steps, self.edges == "alive")
+        self.generation += steps
 
     def runs(self) -> Runs:
         """The live cells."""
@@ -89,12 +92,12 @@ class Board:
         if not grid.wrap:
             return self._words, 0, 0
         x = _after_widest_gap(grid.unpack(np.bitwise_or.reduce(self._words, axis=0)))
-        y = _after_widest_gap(self._words.any(axis=1))
+        y = _after_widest_gap(np.bitwise_or.reduce(self._words, axis=1) != 0)
         words = np.roll(self._words, -y, axis=0) if y else self._words
         return grid.shifted(words, 1, x) if x else words, x, y
 
 
-def _after_widest_gap(occupied: "np.ndarray[tuple[int, ...], np.dtype[np.bool_]] | np.bool_") -> int:
+def _after_widest_gap(occupied: Cells) -> int:
     """Where a shape on a ring begins."""
     places = np.flatnonzero(occupied)
     return int(places[np.diff(places, prepend=places[-1] - occupied.size).argmax()]) if len(places) else 0

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cavegen.automaton.grid import Cells
 from cavegen.automaton.hashing import Seed, as_word, fold, stream_key
 from cavegen.automaton.rules import Rule
 from cavegen.formats.patterns.runs import Numbers, Runs
@@ -52,9 +53,9 @@ class Colony:
         ready: Numbers = old[self._around(old)[2].any(axis=1)]
         return ready
 
-    def step(self, rule: Rule, generation: int) -> Numbers:
-        """Go on from `generation` to the next. Returns the divisions, as `LOG_COLUMNS` without the first."""
-        divisions = self._decide(generation)
+    def step(self, rule: Rule) -> Numbers:
+        """Go on by one generation. Returns the divisions, as `LOG_COLUMNS` without the first."""
+        divisions = self._decide()
         before = self.space.copy()
         self.space.step(rule, 1)
         if len(divisions):
@@ -70,12 +71,12 @@ class Colony:
         self.space.put(runs, alive)
         self._follow(before, 0)
 
-    def _decide(self, generation: int) -> Numbers:
+    def _decide(self) -> Numbers:
         """Each draw is a hash of seed, generation and place, so there is no generator whose state must be saved."""
         mothers = self.ready()
         if not len(mothers):
             return NO_DIVISIONS
-        key = fold(np.array([self.key]), np.array([as_word(generation)]))
+        key = fold(np.array([self.key]), np.array([as_word(self.space.generation)]))
         draws = fold(fold(key, self.y[mothers].astype(np.uint64)), self.x[mothers].astype(np.uint64))
         whether, where = (half.astype(np.int64) for half in np.divmod(draws, np.uint64(1 << 32)))
         willing = whether < round(self.division.chance * (1 << 32))
@@ -86,7 +87,7 @@ class Colony:
         neighbours = np.full(len(mothers), self.division.neighbours)
         return np.column_stack((self.x[mothers], self.y[mothers], x[chosen], y[chosen], self.ages[mothers], neighbours))
 
-    def _around(self, cells: Numbers) -> tuple[Numbers, Numbers, "np.typing.NDArray[np.bool_]"]:
+    def _around(self, cells: Numbers) -> tuple[Numbers, Numbers, Cells]:
         """The eight neighbours of some cells, and which of them are empty. None beyond an edge is."""
         x, y, empty = self.space.locate(self.x[cells, None] + DX, self.y[cells, None] + DY)
         empty[empty.copy()] = ~self.space.alive(x[empty], y[empty])

@@ -32,14 +32,12 @@ class Watcher:
         self._space, self._rule = space, rule
         self._colony = colony if colony and colony.division.chance else None
         self._seen: dict[Hashable, int] = {}
-        self._clock = 0
         self._fooled = False  # by two shapes with one fingerprint; from then on, whole shapes are hashed
         self._will_divide = False
 
-    def look(self) -> Outcome:
+    def look_back(self) -> Outcome:
         """What the generations so far prove."""
         space = self._space
-        self._clock += 1
         if not self._rule.births_from_nothing and space.edges != "alive" and not space.population:
             return Outcome("extinct")
         if self._colony and len(self._colony.ready()):
@@ -47,8 +45,8 @@ class Watcher:
             self._will_divide = False
             return Outcome()
         fingerprint = hash(space.shape()) if self._fooled else space.fingerprint()[0]
-        period = self._clock - self._seen.get(fingerprint, self._clock)
-        self._seen[fingerprint] = self._clock
+        period = space.generation - self._seen.get(fingerprint, space.generation)
+        self._seen[fingerprint] = space.generation
         if not period or self._will_divide:
             return Outcome()
         later = space.copy()
@@ -56,28 +54,42 @@ class Watcher:
         if later.shape() != space.shape():
             self._fooled = True
             return Outcome()
+        return self._verdict(later)
+
+    def look_ahead(self, longest: int) -> Outcome:
+        """Whether the cells as they are now come back within so many generations."""
+        space, later = self._space, self._space.copy()
+        population, fingerprint = space.population, space.fingerprint()[0]
+        for _ in range(longest):
+            later.step(self._rule, 1)
+            alike = later.population == population and later.fingerprint()[0] == fingerprint
+            if alike and later.shape() == space.shape():
+                return self._verdict(later)
+        return Outcome()
+
+    def _verdict(self, later: Space) -> Outcome:
+        """Name the cycle from the space to the same shape later on."""
+        space, period = self._space, later.generation - self._space.generation
         self._will_divide = self._ever_ready(period)
-        return Outcome() if self._will_divide else _named(space, later, period)
+        if self._will_divide:
+            return Outcome()
+        (_, x, y), (_, later_x, later_y) = space.fingerprint(), later.fingerprint()
+        dx, dy = later_x - x, later_y - y
+        if space.edges == "wrap":  # the shorter way round
+            dx, dy = ((move + side // 2) % side - side // 2 for move, side in zip((dx, dy), space.box[2:], strict=True))
+        if dx or dy:
+            return Outcome("spaceship", period, (dx, dy))
+        if period > 1:
+            return Outcome("oscillator", period)
+        return Outcome("still life", 1) if space.population else Outcome("extinct")
 
     def _ever_ready(self, period: int) -> bool:
         """The cells repeat, so a cell that will ever divide is ready once all have had time to grow old enough."""
         if not self._colony:
             return False
         probe = self._colony.copy()
-        for _ in range(probe.division.age + 1 + period):
-            probe.step(self._rule, 0)
+        for _ in range(probe.division.age + 2 + period):
             if len(probe.ready()):
                 return True
+            probe.step(self._rule)
         return False
-
-
-def _named(space: Space, later: Space, period: int) -> Outcome:
-    (_, x, y), (_, later_x, later_y) = space.fingerprint(), later.fingerprint()
-    dx, dy = later_x - x, later_y - y
-    if space.edges == "wrap":  # the shorter way round
-        dx, dy = ((move + side // 2) % side - side // 2 for move, side in zip((dx, dy), space.box[2:], strict=True))
-    if dx or dy:
-        return Outcome("spaceship", period, (dx, dy))
-    if period > 1:
-        return Outcome("oscillator", period)
-    return Outcome("still life", 1) if space.population else Outcome("extinct")

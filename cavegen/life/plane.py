@@ -30,6 +30,12 @@ class Plane:
     """Tiles in the order of their keys. One more, the last, is always empty and stands for all that are not stored."""
 
     edges = "plane"
+    generation = 0
+    _keys: Keys
+    _tiles: Words
+    _spare: Words  # a pass writes here; a sleeping tile is the same in both
+    _around: Numbers  # each tile's 3x3 block of tiles, worked out when first needed
+    _pace: tuple[Rule, int] | None  # of the last pass, unless cells have been put since
 
     def __init__(self, cells: Cells | None = None) -> None:
         cells = np.zeros((0, 0), np.bool_) if cells is None else cells
@@ -66,8 +72,9 @@ class Plane:
     def step(self, rule: Rule, steps: int) -> None:
         """Apply the rule so many times."""
         nearest = rule.radius == 1 and rule.shape == "square"
-        while steps and len(self._keys):
-            steps -= (self._step_awake_tiles if nearest else self._step_blocks)(rule, steps)
+        step_some, last = self._step_awake_tiles if nearest else self._step_blocks, self.generation + steps
+        while left := last - self.generation:
+            self.generation += step_some(rule, left) if len(self._keys) else left
 
     def runs(self) -> Runs:
         """The live cells."""
@@ -148,11 +155,11 @@ class Plane:
         table, awake = table_of(rule), np.zeros_like(self._awake)
         step = choose(step_tiles, left / steps * (60 * len(chosen) + 80 * steps))
 
-        def step_some(start: int, stop: int) -> None:
+        def step_band(start: int, stop: int) -> None:
             scratch = np.empty((4, STRIP_TILES * SPAN + 2 * LEAD), np.uint64)
             step(table, steps, self._tiles, self._around, chosen[start:stop], self._spare, awake, scratch)
 
-        in_bands(step_some, len(chosen), len(chosen) * SPAN * steps // 4)
+        in_bands(step_band, len(chosen), len(chosen) * SPAN * steps // 4)
         self._tiles, self._spare, self._awake = self._spare, self._tiles, awake
         return steps
 
@@ -176,15 +183,14 @@ class Plane:
         inner = np.s_[:, rim:-rim, rim:-rim]
         tiles, keys = _cut(packed).reshape(*keys.shape, HEIGHT)[inner].reshape(-1, HEIGHT), keys[inner].ravel()
         order = np.argsort(keys)
-        order = order[tiles.any(axis=1)[order]]
+        order = order[np.bitwise_or.reduce(tiles, axis=1)[order] != 0]
         self._store(keys[order], tiles[order])
         return steps
 
     def _store(self, keys: Keys, tiles: Words) -> None:
         self._keys, self._tiles = keys, np.concatenate((tiles, np.zeros((1, HEIGHT), np.uint64)))
-        self._spare = np.zeros_like(self._tiles)  # a pass writes here; a sleeping tile is the same in both
-        self._around: Numbers = np.zeros((0, 3, 3), np.int64)  # worked out when first needed
-        self._pace: tuple[Rule, int] | None = None
+        self._spare = np.zeros_like(self._tiles)
+        self._around, self._pace = np.zeros((0, 3, 3), np.int64), None
 
     def _retile(self, keys: Keys) -> None:
         _check_tiles(len(keys))

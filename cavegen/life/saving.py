@@ -1,5 +1,122 @@
-from cavegen.formats.patterns import save_pattern
+"""Writes a simulation: its state as a pattern or a picture, or its next generations as a film or a table."""
+
+from collections.abc import Iterator
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from cavegen.errors import CavegenError, check_choice, check_whole
+from cavegen.files import PathLike, writing
+from cavegen.formats.patterns import WRITERS, format_of, save_pattern
+from cavegen.formats.patterns.runs import Box
+from cavegen.life.colony import LOG_COLUMNS
+from cavegen.life.simulation import MOST_STEPS, Simulation
+from cavegen.limits import MAX_CELLS
+from cavegen.render.life import picture
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+RECORDINGS = ("gif", "csv", "divisions")
+PICTURE_SIDE = 640  # pixels, unless a scale is given
+LARGEST_SCALE = 16  # likewise
+MOST_PNG_CELLS, MOST_GIF_CELLS = 16384, 1024  # a side; past that, a pixel stands for several cells
+MOST_FRAMES = 300  # unless `every` is given
+FRAME_MILLISECONDS = 60
+MARGIN = 2  # cells around a pattern on the plane
 
 
-def save(sim, path, format):
-    save_pattern(sim.to_pattern(), path, format)
+class Options(NamedTuple):
+    """How long a recording is, and how pictures look."""
+
+    steps: int = 200
+    every: int | None = None
+    scale: int | None = None
+
+
+def check_output(path: PathLike, format: str | None, given: dict[str, int | None]) -> tuple[str, Options]:
+    """The format and the options of a file. Call it early, to refuse before the work is done."""
+    name = format_of(path, format)
+    check_choice("format for a simulation", name, (*WRITERS, "png", *RECORDINGS))
+    options = {option: value for option, value in given.items() if value is not None}
+    for option, value in options.items():
+        check_choice("option for saving", option, Options._fields)
+        check_whole(option, value, int(option != "steps"), 256 if option == "scale" else MOST_STEPS)
+    return name, Options(**options)
+
+
+def save(simulation: Simulation, path: PathLike, format: str | None, given: dict[str, int | None]) -> None:
+    """Write a file: see `Simulation.save`."""
+    name, options = check_output(path, format, given)
+    if name in WRITERS:
+        save_pattern(simulation.to_pattern(), path, name)
+    else:
+        writers = {"png": _write_png, "gif": _write_gif, "csv": _write_populations, "divisions": _write_divisions}
+        writers[name](simulation, Path(path), options)
+
+
+def _history(simulation: Simulation, steps: int, every: int = 1) -> Iterator[Simulation]:
+    """A copy as it is now, after each so many steps, and at the end."""
+    moving = simulation.copy()
+    yield moving
+    for done in range(0, steps, every):
+        moving.step(min(every, steps - done))
+        yield moving
+
+
+def _write_populations(simulation: Simulation, path: Path, options: Options) -> None:
+    with writing(path) as file:
+        file.write(b"generation,population\n")
+        for moment in _history(simulation, options.steps):
+            file.write(b"%d,%d\n" % (moment.generation, moment.population))
+
+
+def _write_divisions(simulation: Simulation, path: Path, options: Options) -> None:
+    if not simulation.division:
+        raise CavegenError("No cell divides in this simulation. Use the preset `division`, or give a division chance.")
+    with writing(path) as file:
+        file.write(",".join(LOG_COLUMNS).encode() + b"\n")
+        for moment in _history(simulation, options.steps):
+            for row in moment.last_divisions.tolist() if moment.generation > simulation.generation else ():
+                file.write(b"%d,%d,%d,%d,%d,%d,%d\n" % (moment.generation, *row))
+
+
+def _write_png(simulation: Simulation, path: Path, options: Options) -> None:
+    image = _Camera.on(simulation, simulation.box, MOST_PNG_CELLS, options.scale, 1).shoot(simulation)
+    with writing(path) as file:
+        image.save(file, "PNG")
+
+
+def _write_gif(simulation: Simulation, path: Path, options: Options) -> None:
+    from cavegen.render.animation import write_gif
+
+    steps = options.steps
+    every = options.every or -(-steps // MOST_FRAMES) | 1  # odd, so that blinkers still blink
+    box, frames = simulation.box, 1 - (-steps // every)
+    if simulation.edges == "plane":  # a rehearsal finds all that the camera must see
+        _Camera.on(simulation, box, MOST_GIF_CELLS, 1, frames)
+        box = reduce(Box.joined, (moment.box for moment in _history(simulation, steps, every)))
+    camera = _Camera.on(simulation, box, MOST_GIF_CELLS, options.scale, frames)
+    write_gif(path, map(camera.shoot, _history(simulation, steps, every)), FRAME_MILLISECONDS)
+
+
+class _Camera(NamedTuple):
+    view: Box  # its size is in dots of `shrink` cells a side
+    shrink: int
+    scale: int
+
+    @classmethod
+    def on(cls, simulation: Simulation, box: Box, most_cells: int, scale: int | None, frames: int) -> "_Camera":
+        box = box.grown(MARGIN if simulation.edges == "plane" else 0)
+        shrink = -(-max(box.width, box.height) // most_cells)
+        view = box._replace(width=-(-box.width // shrink), height=-(-box.height // shrink))
+        scale = scale or min(max(PICTURE_SIDE // max(view.width, view.height), 1), LARGEST_SCALE)
+        if frames * max(view.width * view.height * scale**2, 1 << 14) > 2 * MAX_CELLS:
+            raise CavegenError(
+                f"{frames:,} frames of {view.width * scale}x{view.height * scale} pixels are too much for one file. "
+                "Lower the scale, or raise `every`, the generations a frame."
+            )
+        return cls(view, shrink, scale)
+
+    def shoot(self, simulation: Simulation) -> "Image.Image":
+        return picture(simulation.shades(*self.view, self.shrink), self.scale)

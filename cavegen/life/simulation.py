@@ -16,6 +16,7 @@ from cavegen.formats.patterns.pattern import Lineage, Pattern
 from cavegen.formats.patterns.runs import MAX_COORDINATE, Box, Numbers, Runs, check_area, check_coordinates
 from cavegen.life.colony import NO_DIVISIONS, Colony, Division, Space
 from cavegen.life.cycles import Outcome, Watcher
+from cavegen.limits import MAX_CELLS
 from cavegen.render.life import ALIVE, DEAD, OUTSIDE, PALETTE, READY, Shades, shades_of_ages
 
 if TYPE_CHECKING:
@@ -34,17 +35,19 @@ class Simulation:
     palette = PALETTE
     """The colour, as `(red, green, blue)`, of each number that `shades` returns."""
 
-    def __init__(
-        self, space: Space, rule: Rule, generation: int = 0, seed: Seed | None = None, colony: Colony | None = None
-    ) -> None:
+    def __init__(self, space: Space, rule: Rule, seed: Seed | None, colony: Colony | None) -> None:
         self._space, self._rule, self._colony = space, rule, colony
-        self.generation = generation
         self.seed = seed  # None where nothing is random
         self.divisions = 0  # since the simulation was made or loaded
         self.last_divisions = NO_DIVISIONS  # a row each: mother's x and y, daughter's x and y, age, neighbours
 
     def __repr__(self) -> str:
         return f"<Simulation {self.rule}, generation {self.generation}, population {self.population}>"
+
+    @property
+    def generation(self) -> int:
+        """How many steps have been taken, those before a save included."""
+        return self._space.generation
 
     @property
     def rule(self) -> str:
@@ -112,8 +115,10 @@ class Simulation:
             columns, rows = x + shrink * np.arange(width), y + shrink * np.arange(height)
             shades[:, (columns <= -shrink) | (columns >= self.box.width)] = OUTSIDE
             shades[(rows <= -shrink) | (rows >= self.box.height)] = OUTSIDE
-        if shrink == 1 and not self._colony:
-            shades[self._space.window(box)] = ALIVE
+        dense = shrink == 1 or width * height * shrink**2 < min(MAX_CELLS, 100 * self.population)
+        if dense and not self._colony:
+            cells = self._space.window(box._replace(width=width * shrink, height=height * shrink))
+            shades[cells.reshape(height, shrink, width * shrink).any(1).reshape(height, width, shrink).any(2)] = ALIVE
             return shades
         if self._colony:
             xs, ys, colours = self._colony.x, self._colony.y, shades_of_ages(self._colony.ages)
@@ -131,12 +136,10 @@ class Simulation:
         check_whole("steps", steps, 0, MOST_STEPS)
         if not self._colony:
             self._space.step(self._rule, int(steps))
-            self.generation += int(steps)
             return
         for _ in range(steps):
-            self.last_divisions = self._colony.step(self._rule, self.generation)
+            self.last_divisions = self._colony.step(self._rule)
             self.divisions += len(self.last_divisions)
-            self.generation += 1
 
     def settle(self, steps: int = 10_000, each: Callable[[], object] | None = None) -> Outcome:
         """Step until the cells die out or first repeat, or for `steps` at most. `each` is called after every step.
@@ -145,11 +148,16 @@ class Simulation:
         """
         check_whole("steps", steps, 0, MOST_STEPS)
         watcher, last = Watcher(self._space, self._rule, self._colony), self.generation + int(steps)
-        while not (outcome := watcher.look()).settled and self.generation < last:
+        while not (outcome := watcher.look_back()).settled and self.generation < last:
             self.step()
             if each:
                 each()
         return outcome
+
+    def detect(self, longest: int = 128) -> Outcome:
+        """What the cells are now, if they repeat within `longest` generations. The simulation does not move."""
+        check_whole("longest", longest, 1, MOST_STEPS)
+        return Watcher(self._space, self._rule, self._colony).look_ahead(int(longest))
 
     def copy(self) -> "Simulation":
         """A simulation with the same state and the same future."""
@@ -194,7 +202,7 @@ class Simulation:
 
     def to_pattern(self) -> Pattern:
         """The whole state, as the pattern formats take it."""
-        lineage = self._colony and Lineage(*self._colony.division, str(self.seed), self._colony.ages)
+        lineage = Lineage(*self._colony.division, str(self.seed), self._colony.ages) if self._colony else None
         frame = Box() if self.edges == "plane" else self.box
         return Pattern(self._space.runs(), frame, self.edges, self._rule, self.generation, lineage)
 
@@ -206,14 +214,16 @@ class Simulation:
         box = self.box.grown(4 if self.edges == "plane" else 0)
         return repair(self.window(*box), **{"wrap": self.edges == "wrap", "seed": self.seed, **options})
 
-    def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write the state as .rle, .cells, .lif or .grid, or a picture of it as .png.
+    def save(self, path: PathLike, format: str | None = None, **options: int | None) -> None:
+        """Write a file, whole or not at all. The suffix picks the format, unless `format` names one.
 
-        `simulate(path)` resumes exactly from any of the first three.
+        `simulate(path)` resumes exactly from .rle, .cells and .lif; .grid and .png hold only the cells.
+        A .gif, a .csv of populations and the format "divisions" record the next `steps` generations of a copy.
+        Pictures take `scale`, in pixels a cell; a GIF takes `every`, in generations a frame.
         """
         from cavegen.life.saving import save
 
-        save(self, path, format)
+        save(self, path, format, options)
 
 
 def _checked_box(x: int, y: int, width: int, height: int) -> Box:

@@ -56,7 +56,8 @@ def simulate(source: Source = "life", **overrides: Any) -> Simulation:
     saved = start if isinstance(start, Pattern) else Pattern(Runs.of())
     ages = saved.lineage.ages if saved.lineage else None
     colony = Colony(space, Division(**division), as_seed(seed), ages) if division else None
-    return Simulation(space, rule, saved.generation, seed, colony)
+    space.generation = saved.generation
+    return Simulation(space, rule, seed, colony)
 
 
 def pattern_of(source: Source, seed: Seed | None) -> Pattern:

@@ -24,7 +24,7 @@ def _parse_life(lines: list[str]) -> Pattern:
 
 def _life_text(pattern: Pattern) -> str:
     """Only the older of the two can tell other programs a rule."""
-    return (life106 if pattern.rule == LIFE else life105).text_of(pattern)
+    return life106.text_of(pattern) if pattern.rule == LIFE else life105.text_of(pattern)
 
 
 READERS: dict[str, Callable[[list[str]], Pattern]] = {

@@ -82,7 +82,8 @@ def text_of(pattern: Pattern) -> str:
 
 def _sections(lines: list[str]) -> tuple[list[str], re.Match[str] | None, str]:
     """The comments, the header and the body. A title above the header and all that follows the body are dropped."""
-    comments, header, body = [], None, []
+    comments, header = [], None
+    body: list[str] = []
     for number, line in enumerate(lines, 1):
         if line.startswith("#"):
             comments.append(line)

@@ -126,4 +126,5 @@ def check_area(box: Box) -> None:
 
 def _counted_from(starts: Numbers, counts: Numbers) -> Numbers:
     """The ranges from each start, one after another."""
-    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    ranges: Numbers = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    return ranges

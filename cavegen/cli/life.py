@@ -1,0 +1,134 @@
+"""`cavegen life`."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import cavegen
+from cavegen.cli.options import output_option, parse_size
+from cavegen.cli.output import progress, tell
+from cavegen.errors import CavegenError
+
+if TYPE_CHECKING:
+    from cavegen.life.cycles import Outcome
+    from cavegen.life.simulation import Simulation
+
+STEPS_UNTIL_STABLE = 10_000
+
+
+def _sources(ctx: click.Context, param: click.Parameter, typed: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    return [name for name in cavegen.life_presets() if name.startswith(typed)] or [CompletionItem(typed, type="file")]
+
+
+@click.command("life")
+@click.argument("source", metavar="[PRESET|FILE]", default="life", shell_complete=_sources)
+@click.option("--steps", type=click.IntRange(0, 2**63 - 1), metavar="N", help="Run this many generations, and report.")
+@click.option("--until-stable", is_flag=True, help="Stop when it dies or repeats, or at --steps (default 10,000).")
+@click.option("--rule", help="A rule such as B36/S23, in place of the pattern's own.")
+@click.option("--size", metavar="WIDTHxHEIGHT", help="Run on a board, not the unbounded plane.")
+@click.option("--edges", metavar="dead|alive|wrap|plane", help="What lies outside the board; plane for no board.")
+@click.option("--seed", help="For a soup or division: a whole number or any text. With none, one is drawn.")
+@click.option("--fill", metavar="CHANCE", help="The chance that a cell of a soup starts alive: 0.35 or 35%.")
+@click.option("--division-age", type=int, help="A cell older than this may divide (5).")
+@click.option("--division-neighbours", type=int, help="It must have exactly this many live neighbours (2).")
+@click.option("--division-chance", metavar="CHANCE", help="It then divides with this chance (0.5).")
+@output_option
+@click.option("--format", help="The format to write, if not the suffix's: life105, life106, ...")
+@click.option("--scale", type=int, help="Pixels a cell, in a PNG or GIF.")
+@click.option("--every", type=int, help="Generations a frame, in a GIF.")
+@click.option("--log", type=click.Path(), help="Write each division to this file, as CSV.")
+@click.option("--cave", "caves", multiple=True, type=click.Path(), help="Write the end as a playable cave: .tmx, ...")
+@click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+def command(
+    source: str, steps: int | None, until_stable: bool, outputs: tuple[str, ...], format: str | None, log: str | None,
+    caves: tuple[str, ...], as_json: bool, scale: int | None, every: int | None, **fields: Any,
+) -> None:  # fmt: skip
+    """Run Life, the Gosper gun, cell division or any pattern. With no --steps or -o, animate it.
+
+    It reads rle, cells, lif, grid and toml. The suffix of each -o picks its format: rle, cells, lif, grid or png
+    for the last generation, and gif or csv (of populations) for the whole run. `cavegen presets` lists the presets.
+
+    \b
+    Examples:
+      cavegen life gosper-gun
+      cavegen life acorn --steps 5206 -o ash.rle -o ash.png
+      cavegen life pattern.rle --until-stable --json
+      cavegen life division --seed 7 --steps 300 -o colony.gif --log divisions.csv
+    """
+    from cavegen.formats import check_writable
+    from cavegen.life.saving import RECORDINGS, Options, check_output
+
+    look = {"scale": scale, "every": every}
+    files = [(path, check_output(path, format, look)[0]) for path in outputs] + ([(log, "divisions")] if log else [])
+    for path in caves:
+        check_writable(path, None, 2)
+    _check_distinct([path for path, _ in files] + list(caves))
+    simulation = cavegen.simulate(source, **_with_size(fields))
+    if log and not simulation.division:
+        raise CavegenError("--log lists divisions, and no cell divides here. Add --division-chance 0.5.")
+    recorded = any(name in RECORDINGS for _, name in files)
+    start = simulation.copy() if recorded else simulation
+    if until_stable:
+        outcome = _settle(simulation, STEPS_UNTIL_STABLE if steps is None else steps)
+    else:
+        if steps is None and not (files or caves or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
+            from cavegen.cli.life_viewer import animate
+
+            animate(simulation)
+        else:
+            _run(simulation, Options().steps * recorded if steps is None else steps)
+        outcome = simulation.detect()
+    for path, name in files:
+        with progress(f"Writing {path}", None):
+            subject = start if name in RECORDINGS else simulation
+            subject.save(path, name, steps=simulation.generation - start.generation, **look)
+        tell(f"Wrote {path}" + ", which holds the cells but no rule or position" * (name == "grid"))
+    for path in caves:
+        simulation.to_cave().save(path)
+        tell(f"Wrote {path}")
+    _report(simulation, outcome, as_json)
+
+
+def _check_distinct(paths: list[str]) -> None:
+    for path in paths:
+        if paths.count(path) > 1:
+            raise CavegenError(f"{path} is named twice, so one result would replace another. Name two files.")
+
+
+def _with_size(fields: dict[str, Any]) -> dict[str, Any]:
+    if (size := fields.pop("size")) is None:
+        return fields
+    if "depth" in (sides := parse_size(size)):
+        raise CavegenError("A simulation is flat. Type --size WIDTHxHEIGHT, such as 80x50.")
+    return fields | sides
+
+
+def _run(simulation: "Simulation", steps: int) -> None:
+    stride = 16 * (steps // 1600 + 1)  # a hundredth, in whole passes of the kernels
+    with progress("Running", steps) as advance:
+        for done in range(0, steps, stride):
+            simulation.step(min(stride, steps - done))
+            advance(stride)
+
+
+def _settle(simulation: "Simulation", steps: int) -> "Outcome":
+    with progress("Running", steps) as advance:
+        return simulation.settle(steps, lambda: advance(1))
+
+
+def _report(simulation: "Simulation", outcome: "Outcome", as_json: bool) -> None:
+    seed = None if simulation.seed is None else str(simulation.seed)
+    if as_json:
+        facts = {name: getattr(simulation, name) for name in ("generation", "population", "rule", "edges")}
+        facts |= {"outcome": outcome.kind, "period": outcome.period, "displacement": outcome.displacement}
+        facts |= simulation.box._asdict() | {"seed": seed}
+        click.echo(json.dumps(facts | {"divisions": simulation.divisions if simulation.division else None}))
+        return
+    if seed is not None:
+        tell(f"Seed {seed}")
+    divisions = f", divisions {simulation.divisions}" if simulation.division else ""
+    click.echo(f"Generation {simulation.generation}: population {simulation.population}{divisions}, {outcome}")
