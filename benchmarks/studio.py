@@ -1,0 +1,63 @@
+"""From a move of the fill slider to the finished frame that shows the new cave. The target is 16.7 ms at 256x256.
+
+With no display it runs under xvfb-run, where the CPU also does the graphics card's work.
+"""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+
+from timing import header, milliseconds, row
+
+from demo_game.launch import open_window
+from demo_game.studio.document import Document
+
+FRAME = 1 / 60
+MOVES = 120
+
+
+def drag_fill(view):
+    """For each move: seconds until the frame's calls are made and until it is drawn, and whether the cave is new."""
+    desk = view.desk
+    rail = desk.ui.areas["Fill"].rect
+    desk.press(*rail.centre)
+    for move in range(MOVES):
+        time.sleep(FRAME / 2)  # as the window waits for its next frame
+        start = time.perf_counter()
+        desk.move(rail.x + rail.width * (0.3 + 0.02 * (move % 17)), rail.centre[1])
+        view.on_draw()
+        called = time.perf_counter()
+        view.window.ctx.finish()
+        yield called - start, time.perf_counter() - start, desk.made.recipe is desk.document.recipe
+    desk.release()
+
+
+def main():
+    window = open_window("cavegen studio")
+    from demo_game.studio.view import StudioView
+
+    print(f"Drawn by {window.ctx.info.RENDERER}")
+    header("map", "before drawing", "slider to frame, median", "9 in 10 within", "frames of 60 Hz", "new cave shown")
+    for preset, width, height in (
+        ("cavern", 80, 50),
+        ("cavern", 256, 256),
+        ("classic", 256, 256),
+        ("cavern", 512, 512),
+    ):
+        view = StudioView(window, Document(preset, width=width, height=height, seed=1))
+        window.show_view(view)
+        while not view.desk.measurer.product:
+            view.on_draw()
+        view.compiler.wait()
+        called, drawn, fresh = zip(*drag_fill(view), strict=True)
+        times = (statistics.median(called), statistics.median(drawn), statistics.quantiles(drawn, n=10)[-1])
+        row(f"{preset} {width}x{height}", *map(milliseconds, times), f"{times[1] / FRAME:.2f}", f"{sum(fresh)}/{MOVES}")
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        os.execvp("xvfb-run", ["xvfb-run", "-a", "-s", "-screen 0 1280x720x24", sys.executable, __file__])
+    with tempfile.TemporaryDirectory() as os.environ["CAVEGEN_DRAFTS"]:
+        main()

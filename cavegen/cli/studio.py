@@ -1,0 +1,42 @@
+"""`cavegen studio`."""
+
+from typing import Any
+
+import click
+
+from cavegen.cli.options import overrides_of, preset_names, recipe_options
+from cavegen.cli.output import tell
+
+
+@click.command("studio")
+@click.argument("source", metavar="[PRESET|RECIPE.toml|PATTERN]", required=False, shell_complete=preset_names)
+@recipe_options
+@click.option("--life", is_flag=True, help="Run a TOML file as a simulation, though it could be a recipe too.")
+def command(source: str | None, life: bool, **options: Any) -> None:
+    """Tune a recipe with sliders, or watch a simulation.
+
+    With nothing named and no options, it reopens the work that you last left unsaved.
+
+    \b
+    Examples:
+      cavegen studio
+      cavegen studio halls --size 160x90 --seed 42
+      cavegen studio mine.toml
+      cavegen studio gosper-gun
+    """
+    from demo_game.launch import open_window
+    from demo_game.studio.opening import open_work, resume
+
+    overrides = overrides_of(options)
+    if source or life or overrides:
+        work, greeting = open_work(source or ("life" if life else "cavern"), life, **overrides), ""
+    else:
+        work, greeting = resume()
+    window = open_window("cavegen studio")
+
+    from demo_game.studio.view import StudioView
+
+    view = StudioView(window, work)
+    view.desk.tell(greeting)
+    if view.run():
+        tell("Your unsaved work is kept. To go on with it, type: cavegen studio")

@@ -1,0 +1,1 @@
+"""The studio: a window in which to tune a cave, or to watch a simulation. See docs/studio.md."""

@@ -1,0 +1,75 @@
+"""Unsaved work, kept in the user's own folder as ordinary recipes and patterns."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+SEPARATOR = "~"
+Work = TypeVar("Work")
+
+
+def folder() -> Path:
+    """Where drafts are kept."""
+    return Path(os.environ.get("CAVEGEN_DRAFTS") or Path(click.get_app_dir("cavegen"), "drafts"))
+
+
+def drafts() -> list[Path]:
+    """Every draft, the newest first."""
+    times = {}
+    with suppress(OSError):
+        for path in folder().glob(f"*{SEPARATOR}*"):
+            with suppress(OSError):  # another window may remove it meanwhile
+                times[path] = path.stat().st_mtime_ns
+    return sorted(times, key=times.__getitem__, reverse=True)
+
+
+def is_draft(path: Path) -> bool:
+    """Whether a file is one of the drafts."""
+    return SEPARATOR in path.name and path.absolute().parent == folder().absolute()
+
+
+def name_of(path: Path) -> str:
+    """What to call the work in a file or a draft."""
+    return path.stem.rpartition(SEPARATOR)[0] if is_draft(path) else path.stem
+
+
+def describe(draft: Path) -> str:
+    """A draft's name and time, for a list."""
+    with suppress(OSError):
+        return f"{name_of(draft)}, {time.strftime('%d %b %H:%M', time.localtime(draft.stat().st_mtime))}"
+    return name_of(draft)
+
+
+class Draft:
+    """One window's draft. If `source` is itself a draft, it is renamed, so that no two windows write to one."""
+
+    def __init__(self, source: Path, suffix: str) -> None:
+        self.recovered = is_draft(source)
+        self._suffix = suffix
+        self._path: Path | None = None
+        self._holds: object = None
+        if self.recovered:
+            with suppress(OSError):
+                self._path = source.rename(self._new_path(name_of(source)))
+
+    def keep(self, name: str, work: Work | None, write: Callable[[Work, Path], object]) -> Path | None:
+        """Have the draft hold this work, and return its path. With no work to keep, remove it."""
+        if work is None:
+            if self._path:
+                with suppress(OSError):
+                    self._path.unlink()
+            self._path = None
+            return None
+        self._path = self._path or self._new_path(name)
+        if work is not self._holds or not os.path.exists(self._path):  # noqa: PTH110 - it never raises
+            write(work, self._path)
+            self._holds = work
+        return self._path
+
+    def _new_path(self, name: str) -> Path:
+        return folder() / f"{name[:40]}{SEPARATOR}{os.urandom(4).hex()}{self._suffix}"

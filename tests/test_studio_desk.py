@@ -1,0 +1,168 @@
+"""The cave editor's controls, with no window."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import cavegen
+
+pytest.importorskip("arcade")
+
+from desks import User, own_folder  # noqa: F401 - a fixture
+
+from demo_game.studio import pins
+from demo_game.studio.layout import LEAST_SIZE
+
+
+def shown(user):
+    return user.renderer.show_tiles.call_args.args[0]
+
+
+def test_every_control_reaches_the_map():
+    user = User(seed=1)
+    user.click("Preset")
+    user.click("option classic")
+    user.click("Fill", 0.4)
+    user.click("Birth limit", 0.65)
+    user.click("Death limit", 0.35)
+    user.click("Steps", 0.09)
+    user.click("Passage", 0.3)
+    user.click("largest")
+    for field, text in (("Width value", "64"), ("Height value", "40"), ("Seed", "deep mine")):
+        user.click(field)
+        user.enter(text)
+    fields = {"fill": 0.445, "birth_limit": 6, "death_limit": 3, "steps": 2, "passage": 3, "connect": "largest"}
+    assert np.array_equal(
+        shown(user), cavegen.generate("classic", seed="deep mine", width=64, height=40, **fields).walls
+    )
+
+
+@pytest.mark.parametrize("text", ["45", "45%", "0.45", ".45", "0,45", " 45.0 % "])
+def test_fill_is_typed_as_a_chance_or_a_percentage(text):
+    user = User(seed=1)
+    user.click("Fill value")
+    user.enter(text)
+    assert user.work.recipe.fill == 0.45
+
+
+def test_a_mistyped_value_is_reported_and_changes_nothing():
+    user = User(seed=1)
+    user.click("Steps value")
+    user.enter("many")
+    assert user.desk.note.text == "Steps is a whole number, not 'many'."
+    assert not user.work.unsaved
+
+
+def test_a_fast_stroke_has_no_gaps_and_is_one_step():
+    user = User(seed=1)
+    user.press("2", "[", "[")
+    user.drag(user.point((10, 20)), user.point((30, 20)), user.point((60, 20)))
+    assert pins.count_pins(user.work.recipe) == 51
+    assert not shown(user)[20, 10:61].any()
+    user.press("ctrl+z")
+    assert user.work.recipe.sketch is None
+
+
+def test_impossible_pins_are_explained_and_can_be_undone():
+    user = User(seed=1)
+    user.press(*"]" * 8)
+    user.click((40, 25))
+    user.press("2", *"[" * 10)
+    user.click((40, 25))
+    with pytest.raises(cavegen.CavegenError) as refusal:
+        cavegen.generate(user.work.recipe)
+    assert user.desk.maker.error == str(refusal.value)
+    user.press("w", "ctrl+e")
+    assert not user.host.walk.called
+    assert not user.desk.prompt
+    user.press("ctrl+z", "w")
+    assert np.array_equal(user.host.walk.call_args.args[0].walls, shown(user))
+
+
+def test_the_timeline_shows_each_stage_and_the_tints_show_the_repair():
+    user, stages, cave = User(seed=42), cavegen.stages(seed=42), cavegen.generate(seed=42)
+    tints = user.renderer.tint.call_args.args[0]
+    assert ((tints == 1).sum(), (tints == 2).sum()) == cave.repair_counts != (0, 0)
+    user.click("Timeline", 0.01)
+    assert np.array_equal(shown(user), stages[0])
+    user.press(".", ".")
+    assert np.array_equal(shown(user), stages[2])
+    user.press(" ")
+    user.frame(60)
+    assert np.array_equal(shown(user), cave.walls)
+    assert user.desk.measurer.product.metrics == cave.metrics.as_dict()
+
+
+def test_export_writes_the_finished_map_and_asks_before_replacing(tmp_path):
+    user = User(seed=1)
+    (tmp_path / "cavern.txt").write_text("mine")
+    user.press(",", ",", "ctrl+e")
+    user.click("txt")
+    user.press("enter")
+    assert (tmp_path / "cavern.txt").read_text() == "mine"
+    user.press("enter")
+    assert np.array_equal(cavegen.load("cavern.txt").walls, cavegen.generate(seed=1).walls)
+    user.press("ctrl+e")
+    user.enter("map.xyz")
+    assert "Unknown map format" in user.desk.prompt.problem
+
+
+def test_save_asks_before_it_replaces_what_the_studio_did_not_write(tmp_path):
+    (path := tmp_path / "mine.toml").write_text("# my notes\nfill = 0.4\n")
+    user = User(path)
+    user.press("ctrl+s", "enter")
+    assert "my notes" in path.read_text()
+    user.press("enter", "n", "ctrl+s")
+    assert cavegen.Recipe.load(path) == user.work.recipe
+    path.write_text("fill = 0.3\n")
+    user.press("ctrl+s")
+    assert path.read_text() == "fill = 0.3\n"
+
+
+def test_copying_a_command_with_pins_saves_first(tmp_path):
+    user = User(seed=1)
+    user.click((9, 9))
+    user.press("ctrl+c")
+    user.enter("level")
+    user.host.copy.assert_called_once_with(f"cavegen generate {tmp_path / 'level.toml'}")
+
+
+def test_the_wheel_zooms_on_the_cell_under_the_pointer():
+    user = User(seed=1)
+    point, scale = user.point((12, 7)), user.desk.camera.scale
+    user.desk.wheel(*point, 4)
+    user.frame()
+    assert user.desk.camera.scale > 2 * scale
+    assert user.point((12, 7)) == pytest.approx(point)
+
+
+@pytest.mark.parametrize("source", ["cavern", "division"])
+def test_no_controls_overlap_in_the_smallest_window(source):
+    user = User(source)
+    user.desk.resize(*LEAST_SIZE)
+    user.frame()
+    for name, area in user.desk.ui.areas.items():
+        inner = area.rect.inset(1, 1)
+        for corner in ((inner.x, inner.y), (inner.right, inner.bottom)):
+            assert user.desk.ui.name_at(*corner) == name
+            assert user.desk.window.holds(*corner)
+
+
+KEYS = [*"12345[],. nfg+-07rc", "enter", "escape", "left", "backspace", "ctrl+z", "ctrl+y", "ctrl+o", "ctrl+c"]
+
+
+@settings(max_examples=25)
+@given(
+    st.sampled_from(["cavern", "division", "glider"]),
+    st.lists(st.sampled_from(KEYS) | st.tuples(st.integers(0, 99), st.floats(0, 0.2)), min_size=10, max_size=25),
+)
+def test_random_use_never_raises(source, actions):
+    user = User(source)
+    for action in actions:
+        if isinstance(action, str):
+            user.press(action)
+        else:
+            names = list(user.desk.ui.areas)
+            user.click(names[action[0] % len(names)], action[1])
+    assert user.desk.ui.quads

@@ -1,0 +1,126 @@
+"""The real studio on a private display, driven by mouse and keys."""
+
+import shlex
+
+import numpy as np
+import pytest
+from screen import Screen, changed
+
+import cavegen
+
+pytest.importorskip("arcade")
+
+from desks import User, own_folder  # noqa: F401 - a fixture
+
+from demo_game.studio import drafts, pins
+
+PASTE = "import pyglet; print(pyglet.window.Window(9, 9, visible=False).get_clipboard_text())"
+STAGE = np.s_[92:604, 308:1076]
+
+
+@pytest.fixture
+def screen(tmp_path):
+    with Screen(tmp_path) as screen:
+        yield screen
+        assert "Traceback" not in screen.output
+
+
+def answer(screen, key, text):
+    """Open a dialog, and give it a file's name."""
+    screen.press(key)
+    screen.xdotool("type", text)
+    screen.press("Return")
+    screen.wait_until((screen.folder / text).exists, f"{text} was written")
+
+
+def wait_for_title(screen, name):
+    screen.wait_until(lambda: screen.title == f"{name} - cavegen studio", f"the title was {name}")
+
+
+def walls_on_screen(screen, layout, shape):
+    """The map as the window shows it: floor is light, and the heart of a wall is dark."""
+    shot = screen.shot()
+    points = np.array([layout.point((x, y)) for y, x in np.ndindex(shape)], int)
+    return (shot[points[:, 1], points[:, 0], 0] < 112).reshape(shape)
+
+
+def test_a_recipe_saved_in_the_studio_gives_the_same_map_from_the_command_line(screen, cli):
+    layout = User(seed=42)  # the same controls with no window, to say where each one is
+    screen.start("studio", "--seed", 42)
+    screen.wait_until(lambda: (walls_on_screen(screen, layout, (50, 80)) == layout.desk.made.cave.walls).mean() > 0.85)
+    before = screen.shot()
+    screen.drag(layout.point("Fill", 0.46), layout.point("Fill", 0.4))
+    screen.wait_for_change(before, 0.03)
+    screen.click(*layout.point("Passage", 0.3))
+    screen.click(*layout.point("Floor"))
+    screen.drag(layout.point((10, 10)), layout.point((40, 10)))
+    screen.press("1")
+    screen.click(*layout.point((60, 30)))
+    screen.press("ctrl+z", "ctrl+z", "ctrl+y")
+    wait_for_title(screen, "cavern •")
+    answer(screen, "ctrl+s", "mine.toml")
+    wait_for_title(screen, "mine")
+    answer(screen, "ctrl+e", "studio.txt")
+
+    recipe = cavegen.Recipe.load("mine.toml")
+    assert (recipe.fill, recipe.passage, recipe.seed) == (0.445, 3, "42")
+    assert pins.pins_of(recipe)[10, 10:41].tobytes() == b"." * 31
+    assert "#" not in recipe.sketch
+    cli("generate", "mine.toml", "-o", "command.txt")
+    walls = cavegen.load("command.txt").walls
+    assert np.array_equal(walls, cavegen.load("studio.txt").walls)
+    screen.click(*layout.point("Show pins"))
+    screen.wait_until(lambda: (walls_on_screen(screen, layout, (50, 80)) == walls).mean() > 0.85)
+
+
+def test_the_copied_command_makes_the_map_and_the_cave_can_be_walked(screen, cli):
+    screen.start("studio", "halls", "--seed", "Höhle's", "--passage", 2)
+    screen.press("ctrl+c")
+    answer(screen, "ctrl+e", "studio.txt")
+    cli(*shlex.split(screen.run_python("-c", PASTE).stdout)[1:], "-o", "command.txt")
+    assert np.array_equal(cavegen.load("command.txt").walls, cavegen.load("studio.txt").walls)
+
+    panel = np.s_[48:600, :300]
+    before = screen.shot()[panel]
+    screen.press("w")
+    screen.wait_until(lambda: changed(before, screen.shot()[panel]) > 0.05, "the game began")
+    screen.press("Escape")
+    screen.wait_until(lambda: changed(before, screen.shot()[panel]) == 0, "the studio was back")
+
+
+@pytest.mark.parametrize("ending", ["closed", "killed"])
+def test_unsaved_work_comes_back(screen, ending):
+    screen.start("studio", "--seed", 7)
+    screen.click(*User().point((30, 20)))
+    if ending == "closed":
+        screen.press("ctrl+q")
+        assert screen.wait_for_exit() == 0
+        assert "unsaved work is kept" in screen.output
+    else:
+        screen.wait_until(drafts.drafts, "a draft was written")
+        screen.process.kill()
+        screen.wait_for_exit()
+    screen.start("studio")
+    answer(screen, "ctrl+s", "back.toml")
+    recipe = cavegen.Recipe.load(screen.folder / "back.toml")
+    assert (recipe.seed, pins.pins_of(recipe)[20, 30]) == ("7", pins.WALL)
+    screen.wait_until(lambda: not drafts.drafts(), "the draft was removed")
+
+
+def test_a_simulation_runs_is_drawn_on_and_is_saved(screen):
+    screen.start("studio", "gosper-gun")
+    before = screen.shot()[STAGE]
+    screen.press("space")
+    screen.wait_until(lambda: changed(before, screen.shot()[STAGE]) > 0.005, "the gun ran")
+    screen.press("space", "r", "period", "period", "period")
+    screen.click(*User("gosper-gun").point((3, 18)))
+    answer(screen, "ctrl+s", "gun.rle")
+    expected, saved = cavegen.simulate("gosper-gun"), cavegen.simulate("gun.rle")
+    expected.step(3)
+    expected.set(3, 18)
+    assert (saved.generation, saved.points.tolist()) == (3, expected.points.tolist())
+
+
+def test_a_mistake_on_the_command_line_needs_no_window(cli):
+    assert "Did you mean 'cavern'" in cli("studio", "cavren", status=2).stderr
+    assert "flat maps" in cli("studio", "caverns-3d", status=2).stderr
