@@ -1,0 +1,150 @@
+"""A region of an endless world, streamed to disk: as one array, or as a Tiled world of maps."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from cavegen.bulk.array_file import array_file
+from cavegen.bulk.ledger import Ledger
+from cavegen.bulk.parcels import Parcel, Receiver, Save, origin_of, pack
+from cavegen.bulk.seams import save_among_neighbours
+from cavegen.errors import CavegenError, check_choice, check_whole
+from cavegen.files import PathLike, writing
+from cavegen.formats.options import SaveOptions
+from cavegen.jobs import in_order
+from cavegen.world import World
+
+ARRAY_PIECE = 2048  # cells a side; large, since each piece also works out the chunks along its rim
+MAX_MAPS = 1_000_000
+MAX_MAP_SIZE = 4096
+_MAX_TILED_PIXELS = 2**31 - 1
+
+
+@dataclass
+class Bake:
+    """What a bake came to. A piece is one map, or one rectangle of the array."""
+
+    pieces: int
+    skipped: int  # how many of them an earlier run had finished
+    backups: list[Path] = field(default_factory=list)  # maps that the user had changed, under their new names
+
+
+class _Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def count(self, side: int) -> int:
+        return -(-self.width // side) * -(-self.height // side)
+
+    def pieces(self, side: int) -> Iterator["_Box"]:
+        for top in range(0, self.height, side):
+            for left in range(0, self.width, side):
+                yield _Box(self.x + left, self.y + top, min(side, self.width - left), min(side, self.height - top))
+
+
+def bake(
+    world: World, x: int, y: int, width: int, height: int, path: PathLike, *,
+    map_size: int = 256,
+    format: str = "tmx",
+    executor: Executor | None = None,
+    report: Callable[[int], object] = lambda cells: None,
+    **options: Any,
+) -> Bake:  # fmt: skip
+    """Write what `world.window(x, y, width, height)` would give, at any size, to a `.npy` or a Tiled `.world`.
+
+    A `.world` gets a folder of maps, `map_size` cells a side, in the `format` "tmx" or "tmj", with the options of
+    `Cave.save`. `report` hears how many cells each piece holds. Pieces that an earlier run finished are skipped.
+    """
+    for name, place, side_name, side in (("x", x, "width", width), ("y", y, "height", height)):
+        check_whole(side_name, side, 1, 2**62)
+        check_whole(name, place, 1 - 2**63, 2**63 - 1 - int(side))
+    check_whole("map_size", map_size, 1, MAX_MAP_SIZE)
+    check_choice("format for the maps of a world", format.lower(), ("tmx", "tmj"))
+    region, path, receiver = _Box(*map(int, (x, y, width, height))), Path(path), Receiver(world.recipe, options)
+    if path.suffix.lower() == ".npy":
+        return _bake_array(world, region, path, executor, report)
+    if path.suffix.lower() != ".world":
+        raise CavegenError(f"Cannot bake to {path}. End it in .npy for one array, or in .world for Tiled maps.")
+    return _bake_maps(world, region, path, int(map_size), format.lower(), receiver, executor, report)
+
+
+def _bake_array(
+    world: World, region: _Box, path: Path, executor: Executor | None, report: Callable[[int], object]
+) -> Bake:
+    origin = origin_of(world.recipe, world.seed, region, ARRAY_PIECE)
+    with array_file(path, region.width, region.height, origin) as array:
+        bake, pieces = Bake(region.count(ARRAY_PIECE), array.done), region.pieces(ARRAY_PIECE)
+        for piece in islice(pieces, array.done):
+            report(piece.width * piece.height)
+        with closing(in_order(partial(_packed_piece, world), pieces, executor)) as made:
+            for piece, bits in made:
+                cells = np.unpackbits(bits, axis=1, count=piece.width).view(np.bool_)
+                array.add(piece.x - region.x, piece.y - region.y, cells)
+                report(cells.size)
+    return bake
+
+
+def _packed_piece(world: World, piece: _Box) -> tuple[_Box, NDArray[np.uint8]]:
+    return piece, np.packbits(world.window(*piece), axis=1)
+
+
+def _bake_maps(
+    world: World, region: _Box, path: Path, side: int, format: str, receiver: Receiver, executor: Executor | None,
+    report: Callable[[int], object],
+) -> Bake:  # fmt: skip
+    tile_size, folder, origin = receiver.tileset.tile_size, path.with_suffix(""), receiver.origin(world.seed)
+    if region.count(side) > MAX_MAPS or max(region.width, region.height) * tile_size > _MAX_TILED_PIXELS:
+        raise CavegenError(
+            f"A Tiled world holds at most {MAX_MAPS:,} maps and {_MAX_TILED_PIXELS:,} pixels a side, and this one "
+            f"would have {region.count(side):,} maps. Raise the map size, or bake a smaller region."
+        )
+
+    def place_of(piece: _Box) -> tuple[Path, str]:
+        return folder / f"{piece.x}_{piece.y}.{format}", f"{origin}/{piece.width}x{piece.height}"
+
+    def unfinished() -> Iterator[_Box]:
+        for piece in region.pieces(side):
+            if ledger.has(*place_of(piece)):
+                bake.skipped += 1
+                report(piece.width * piece.height)
+            else:
+                yield piece
+
+    job = partial(_packed_map, world, format, receiver.options)
+    with writing(path) as index, Ledger(folder) as ledger, closing(in_order(job, unfinished(), executor)) as made:
+        bake = Bake(region.count(side), 0, ledger.backups)
+        for piece, parcel in made:
+            receiver.write(parcel, *place_of(piece), ledger)
+            report(piece.width * piece.height)
+        index.write(b'{"type": "world", "onlyShowAdjacentMaps": %s, "maps": [' % _too_large_to_show(region))
+        for number, piece in enumerate(region.pieces(side)):
+            box = piece._replace(x=piece.x - region.x, y=piece.y - region.y)._asdict()
+            entry = {"fileName": f"{folder.name}/{place_of(piece)[0].name}"} | {
+                k: v * tile_size for k, v in box.items()
+            }
+            index.write((b",\n " if number else b"\n ") + msgspec.json.encode(entry))
+        index.write(b"\n]}\n")
+    return bake
+
+
+def _too_large_to_show(region: _Box) -> bytes:
+    """Tiled loads every map that it shows."""
+    return msgspec.json.encode(region.width * region.height > 1 << 22)
+
+
+def _packed_map(world: World, format: str, options: SaveOptions, piece: _Box) -> tuple[_Box, Parcel | Save]:
+    origin = (piece.x - 1, piece.y - 1)
+    around = world.window(*origin, piece.width + 2, piece.height + 2)
+    save = partial(save_among_neighbours, around, origin, world.recipe, world.seed, options)
+    return piece, pack(save, f"map.{format}", options)

@@ -1,0 +1,210 @@
+"""Many caves from one recipe: made side by side, filtered by their metrics, saved, and listed in a table."""
+
+import csv
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+from cavegen.automaton.hashing import Seed
+from cavegen.bulk.ledger import Ledger
+from cavegen.bulk.parcels import Parcel, Receiver, Save, origin_of, pack
+from cavegen.bulk.seeds import as_cell, check_pattern, folder_of, path_for, seeds_of
+from cavegen.errors import CavegenError
+from cavegen.files import PathLike, writing
+from cavegen.formats import check_writable
+from cavegen.formats.options import SaveOptions
+from cavegen.jobs import in_order
+from cavegen.pipeline import generate
+from cavegen.recipe import Recipe
+from cavegen.recipe_io import RecipeSource, resolve
+from cavegen.tuning.metrics import names_for
+from cavegen.tuning.targets import Target, targets_of
+
+TABLE_NAME = "batch.csv"
+
+
+class Outcome(NamedTuple):
+    """What became of one seed. `status` is "kept", "rejected" or "failed"."""
+
+    seed: Seed
+    status: str
+    metrics: dict[str, float]
+    error: str = ""
+
+
+@dataclass
+class Batch:
+    """What a batch came to."""
+
+    kept: list[Seed] = field(default_factory=list)
+    rejected: list[Seed] = field(default_factory=list)
+    failed: dict[Seed, str] = field(default_factory=dict)  # with the reasons
+    skipped: int = 0  # how many of the kept and rejected an earlier run had finished
+    table: Path | None = None
+    backups: list[Path] = field(default_factory=list)  # files that the user had changed, under their new names
+    leftovers: list[Path] = field(default_factory=list)  # older files of seeds that were not kept
+
+
+def run_batch(
+    recipe: RecipeSource,
+    seeds: str | Iterable[Seed],
+    outputs: PathLike | Iterable[PathLike] = (),
+    *,
+    keep: Mapping[str, Any] | Iterable[str] = (),
+    table: PathLike | TextIO | None = None,
+    executor: Executor | None = None,
+    report: Callable[[Outcome], object] | None = None,
+    format: str | None = None,
+    **options: Any,
+) -> Batch:
+    """Make a cave for each seed, and save those whose metrics meet `keep` to outputs such as "maps/{seed}.tmx".
+
+    The CSV goes to `table`: by default, to batch.csv beside the first output. `report` hears of each seed, in order.
+    `format` and the other options are those of `Cave.save`. Work that an earlier run finished is skipped.
+    """
+    recipe, seeds = resolve(recipe).replace(seed=None), seeds_of(seeds)
+    patterns = [os.fspath(path) for path in ([outputs] if isinstance(outputs, str | os.PathLike) else outputs)]
+    for pattern in patterns:
+        check_pattern(pattern)
+        check_writable(pattern, format, len(recipe.shape))
+    receiver = Receiver(recipe, options)
+    order = _Order(recipe, targets_of(keep, len(recipe.shape)), [*dict.fromkeys(patterns)], format, receiver.options)
+    batch = Batch(table=Path(table) if isinstance(table, str | os.PathLike) else None)
+    folder = folder_of(patterns[0]) if patterns else batch.table and batch.table.parent
+    if table is None and folder:
+        batch.table = folder / TABLE_NAME
+    _check_table(batch.table, order, seeds)
+    with ExitStack() as stack:
+        shelf = None
+        if folder:
+            shelf = _Shelf(order, receiver, stack.enter_context(Ledger(folder)))
+            batch.backups = shelf.ledger.backups
+            if batch.table:
+                table = stack.enter_context(_table_file(batch.table, shelf.ledger, named=table is not None))
+        write_row = _row_writer(table, order)
+        finished = {seed for seed in seeds if shelf and shelf.is_finished(seed)}
+        made = stack.enter_context(closing(in_order(order.make, (s for s in seeds if s not in finished), executor)))
+        for seed in seeds:
+            if shelf:
+                outcome = shelf.recall(seed) if seed in finished else shelf.store(*next(made))
+            else:
+                outcome, _ = next(made)
+            _count(outcome, batch, order)
+            write_row(outcome)
+            if report:
+                report(outcome)
+        batch.skipped = len(finished)
+    return batch
+
+
+class _Order(NamedTuple):
+    """All that a worker needs."""
+
+    recipe: Recipe
+    targets: tuple[Target, ...]
+    patterns: list[str]
+    format: str | None
+    options: SaveOptions
+
+    def paths(self, seed: Seed) -> list[Path]:
+        return [path_for(pattern, seed) for pattern in self.patterns]
+
+    def judge(self, seed: Seed, metrics: dict[str, float]) -> Outcome:
+        met = all(target.accepts(metrics[target.name]) for target in self.targets)
+        return Outcome(seed, "kept" if met else "rejected", metrics)
+
+    def make(self, seed: Seed) -> tuple[Outcome, list[Parcel | Save]]:
+        try:
+            cave = generate(self.recipe, seed=seed)
+            outcome = self.judge(seed, cave.metrics.as_dict())
+            save = partial(cave.save, format=self.format, **self.options._asdict())
+            return outcome, [
+                pack(save, path.name, self.options) for path in self.paths(seed) if outcome.status == "kept"
+            ]
+        except Exception as error:  # whatever it is, the other seeds may be spared it
+            return Outcome(seed, "failed", {}, str(error) if isinstance(error, CavegenError) else repr(error)), []
+
+
+class _Shelf:
+    """The files and metrics of an order, on the caller's disk."""
+
+    def __init__(self, order: _Order, receiver: Receiver, ledger: Ledger) -> None:
+        self._order, self._receiver, self.ledger = order, receiver, ledger
+        self._names = names_for(len(order.recipe.shape))
+        self._measured_by, self._saved_by = origin_of(order.recipe, self._names), receiver.origin(order.format)
+
+    def is_finished(self, seed: Seed) -> bool:
+        status = self.recall(seed).status
+        files = (self.ledger.has(path, f"{self._saved_by}/{seed}") for path in self._order.paths(seed))
+        return status == "rejected" or (status == "kept" and all(files))
+
+    def recall(self, seed: Seed) -> Outcome:
+        values = self.ledger.recall(f"\0{seed}", self._measured_by, list[int | float])  # no file has such a name
+        if values is None or len(values) != len(self._names):
+            return Outcome(seed, "failed", {})
+        return self._order.judge(seed, dict(zip(self._names, values, strict=True)))
+
+    def store(self, outcome: Outcome, parcels: list[Parcel | Save]) -> Outcome:
+        seed = outcome.seed
+        try:
+            for parcel, path in zip(parcels, self._order.paths(seed), strict=False):
+                self._receiver.write(parcel, path, f"{self._saved_by}/{seed}", self.ledger)
+        except CavegenError as error:
+            return outcome._replace(status="failed", error=str(error))
+        if outcome.metrics:
+            self.ledger.note(f"\0{seed}", self._measured_by, [*outcome.metrics.values()])
+        return outcome
+
+
+def _count(outcome: Outcome, batch: Batch, order: _Order) -> None:
+    if outcome.status == "kept":
+        batch.kept.append(outcome.seed)
+        return
+    if outcome.status == "rejected":
+        batch.rejected.append(outcome.seed)
+    else:
+        batch.failed[outcome.seed] = outcome.error
+    batch.leftovers += filter(os.path.isfile, order.paths(outcome.seed))
+
+
+def _check_table(table: Path | None, order: _Order, seeds: list[Seed]) -> None:
+    if table and any(Path(pattern).suffix == table.suffix for pattern in order.patterns):
+        target = table.absolute()
+        if any(path.name == target.name and path.absolute() == target for seed in seeds for path in order.paths(seed)):
+            raise CavegenError(f"{table} would be both a map and the table of metrics. Give the table another name.")
+
+
+@contextmanager
+def _table_file(path: Path, ledger: Ledger, named: bool) -> Iterator[TextIO]:
+    with ledger.replacing(path, "", named), writing(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+        try:
+            yield text
+        finally:
+            text.detach()
+
+
+def _row_writer(file: Any, order: _Order) -> Callable[[Outcome], None]:
+    """Write the table's header, and return what writes a row."""
+    if file is None:
+        return lambda outcome: None
+    names = names_for(len(order.recipe.shape))
+    file.write(",".join(["seed", "status", *names, "file", "error"]) + "\n")
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+
+    def write_row(outcome: Outcome) -> None:
+        seed, status, metrics, error = outcome
+        values = [round(metrics[name], 6) if metrics else "" for name in names]
+        saved = path_for(order.patterns[0], seed) if order.patterns and status == "kept" else None
+        name = saved.relative_to(folder_of(order.patterns[0])).as_posix() if saved else ""
+        writer.writerow(
+            [as_cell(seed), status, *values, f"./{name}" if name[:1] in tuple("=+-@") else name, as_cell(error)]
+        )
+
+    return write_row

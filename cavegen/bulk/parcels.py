@@ -1,0 +1,88 @@
+"""Saving a map where there is no shared disk: a worker makes its bytes, and the caller writes them."""
+
+import tempfile
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+
+from cavegen import __version__
+from cavegen.bulk.ledger import Ledger, digest_of
+from cavegen.cave import Cave
+from cavegen.files import read_bytes, write_bytes
+from cavegen.formats.options import SaveOptions
+from cavegen.recipe import Recipe
+from cavegen.recipe_io import recipe_fields
+
+if TYPE_CHECKING:
+    from cavegen.render.tileset import Tileset
+
+Save = Callable[[Path], None]
+
+
+class Parcel(NamedTuple):
+    """A file's bytes, and the name of the tile image that it needs beside it."""
+
+    data: bytes
+    image: str | None
+
+
+def pack(save: Save, name: str, options: SaveOptions) -> Parcel | Save:
+    """What `save` writes to a file of this name. With the user's own tiles, it is left for the caller to run.
+
+    Such a map links to files that only the caller can see.
+    """
+    if options.tileset is not None:
+        return save
+    with tempfile.TemporaryDirectory(prefix="cavegen-") as folder:
+        save(path := Path(folder, name))
+        return Parcel(read_bytes(path), next((file.name for file in path.parent.iterdir() if file != path), None))
+
+
+def origin_of(recipe: Recipe, *more: Any) -> str:
+    """A digest of all that decides some work, so that other work is never taken for it."""
+    return digest_of(msgspec.json.encode([__version__, recipe_fields(recipe), repr(more)]))
+
+
+class Receiver:
+    """Writes the maps of one recipe and look as they arrive, and notes them in a ledger."""
+
+    def __init__(self, recipe: Recipe, given_options: dict[str, Any]) -> None:
+        self._recipe, self.options = recipe, SaveOptions.of(given_options)
+        if self.options.tileset is not None:
+            self.options = self.options._replace(tileset=self.tileset)  # read once, and sent along
+
+    @cached_property
+    def tileset(self) -> "Tileset":
+        """The tiles that the tilemaps use."""
+        return self.options.tiles_for(Cave([[True]], recipe=self._recipe))
+
+    def origin(self, *more: Any) -> str:
+        """`origin_of` the recipe and the look."""
+        if self.options.tileset is not None:
+            own = self.tileset
+            more += (digest_of(own.png), own.masks, own.grounds, own.probabilities, own.source, own.image_path)
+        return origin_of(self._recipe, self.options, *more)
+
+    def write(self, parcel: Parcel | Save, path: Path, origin: str, ledger: Ledger) -> None:
+        """Write one map as `Cave.save` would have."""
+        with ledger.replacing(path, origin) as needs:
+            if not isinstance(parcel, Parcel):
+                parcel(path)
+                needs += [image for image in [self._image_in(path.parent)] if image.exists()]
+            elif parcel.image is None:
+                write_bytes(path, parcel.data)
+            else:
+                from cavegen.formats.level import supply_image
+
+                needs.append(image := self._image_in(path.parent))
+                supply_image(self.tileset, image)
+                # The image has another name here if the user keeps something else under the usual one.
+                write_bytes(path, parcel.data.replace(parcel.image.encode(), image.name.encode()))
+
+    def _image_in(self, folder: Path) -> Path:
+        from cavegen.formats.level import image_for
+
+        return image_for(self.tileset, folder)

@@ -1,0 +1,85 @@
+"""`cavegen batch`."""
+
+import sys
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import cavegen
+from cavegen.cli.cluster import cluster_options, executor_of
+from cavegen.cli.options import look_options, output_option, overrides_of, preset_names, recipe_options, take_look
+from cavegen.cli.output import progress, tell
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from cavegen.batch import Batch, Outcome
+
+SHOWN_FAILURES = 10
+
+
+@click.command("batch")
+@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=preset_names)
+@click.option("--seeds", multiple=True, metavar="FIRST..LAST", help="A range, or a list such as 7,42,100..120.")
+@output_option
+@click.option("--keep", multiple=True, metavar="METRIC=RANGE", help="Keep only caves with, say, loops=5..10.")
+@click.option("--csv", "table", type=click.Path(), help="The table of metrics. By default, batch.csv among the maps.")
+@cluster_options
+@recipe_options
+@look_options
+def command(
+    source: str, seeds: tuple[str, ...], outputs: tuple[str, ...], keep: tuple[str, ...], table: str | None,
+    workers: int | None, cluster: str | None, **options: Any,
+) -> None:  # fmt: skip
+    """Make a cave for each seed, and a CSV of their metrics. With no -o and no --csv, print the CSV.
+
+    Put {seed} in each -o. Run the same command again to go on after an interruption.
+    The exit status is 1 if any seed failed.
+
+    \b
+    Examples:
+      cavegen batch cavern --seeds 1..1000 -o 'maps/{seed}.tmx'
+      cavegen batch halls --seeds 1..5000 --keep loops=5..10 --keep path=150.. -o 'best/{seed:04}.png'
+      cavegen batch --seeds 1..100 --size 200x200 > metrics.csv
+    """
+    from cavegen.batch import run_batch
+    from cavegen.bulk.seeds import seeds_of
+
+    if options["seed"] is not None:
+        raise cavegen.CavegenError(f"A batch has many seeds. Type --seeds {options['seed']}, not --seed.")
+    look, all_seeds = take_look(options), seeds_of("\n".join(seeds))
+    recipe = cavegen.Recipe.load(source, **overrides_of(options))
+    printed = table == "-" or not (outputs or table)
+    bar = nullcontext(lambda done: None) if printed and sys.stdout.isatty() else progress("Caves", len(all_seeds))
+    failures = 0
+    with executor_of(workers, cluster) as executor, bar as advance:
+
+        def report(outcome: "Outcome") -> None:
+            nonlocal failures
+            advance(1)
+            if outcome.error and (failures := failures + 1) <= SHOWN_FAILURES:
+                tell(f"Seed {outcome.seed!r} failed: {outcome.error}")
+
+        where = sys.stdout if printed else table
+        batch = run_batch(recipe, all_seeds, outputs, keep=keep, table=where, executor=executor, report=report, **look)
+    _sum_up(batch, len(all_seeds))
+    if batch.failed:
+        sys.exit(1)
+
+
+def tell_backups(backups: "list[Path]") -> None:
+    """Say where files that the user had changed have gone."""
+    for path in backups:
+        tell(f"{path.with_suffix('')} was not as cavegen had left it, so that file is now {path}.")
+
+
+def _sum_up(batch: "Batch", total: int) -> None:
+    tell_backups(batch.backups)
+    counts = {"rejected": len(batch.rejected), "failed": len(batch.failed), "finished before": batch.skipped}
+    details = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    tell(f"Kept {len(batch.kept):,} of {total:,} caves" + (f" ({details})." if details else "."))
+    if batch.table:
+        tell(f"Wrote {batch.table}")
+    if batch.leftovers:
+        tell(f"Seeds that were not kept still have {len(batch.leftovers):,} older files, such as {batch.leftovers[0]}.")
