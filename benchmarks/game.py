@@ -29,7 +29,7 @@ def open_peer():
     import arcade
     from arcade.examples import procedural_caves_cellular as example
 
-    assert (example.GRID_WIDTH, example.GRID_HEIGHT) == (400, 300)
+    example.GRID_WIDTH, example.GRID_HEIGHT = 400, 300
     window = arcade.Window(example.WINDOW_WIDTH, example.WINDOW_HEIGHT, antialiasing=False)
     view = example.GameView()
     view.setup()

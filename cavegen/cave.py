@@ -1,7 +1,6 @@
 """What was made: a map, and all that follows from it, each part worked out on first use."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import product
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cavegen.lazy import lazy
 from cavegen.automaton.grid import Cells, Grid, Point, as_cells, count, grid_of
 from cavegen.automaton.hashing import Seed, as_seed, stream_key
 from cavegen.connect import walking
@@ -107,7 +107,7 @@ class Cave:
 
         return text_rows(self.walls, b".#").decode().rstrip()
 
-    @cached_property
+    @lazy
     def walls(self) -> Cells:
         """`bool[y, x]` (or `[z, y, x]`), true for wall. It is read-only."""
         return _read_only(self.grid.unpack(~self.floor_words))
@@ -146,12 +146,12 @@ class Cave:
             return not (0 <= x < grid.width and 0 <= y < grid.height) or bool(self.walls[y, x])
         return not grid.holds(self.floor_words, self._point((x, y) if z is None else (x, y, z)))
 
-    @cached_property
+    @lazy
     def position_words(self) -> Words:
         """The positions, packed."""
         return positions_in(self.grid, self.floor_words, self.passage)
 
-    @cached_property
+    @lazy
     def positions(self) -> Cells:
         """`bool[y, x]`, true where a body fits with its top-left cell."""
         return _read_only(self.grid.unpack(self.position_words))
@@ -161,7 +161,7 @@ class Cave:
         """Whether a body fits anywhere. If not, there is no spawn or exit."""
         return bool(self.position_words.any())
 
-    @cached_property
+    @lazy
     def spawn(self) -> Point:
         """Where to start: a position near a corner or, if the exit was placed, the farthest from that."""
         if known := self.placed.spawn or self.stored.spawn:
@@ -173,22 +173,22 @@ class Cave:
         positions = self.position_words
         if self._natural is None or self._natural is self.floor_words:  # not repaired, so perhaps in pieces
             regions = Regions(self.grid, positions)
-            positions = regions.only(int(regions.areas().argmax()))
+            positions = regions.only(regions.largest)
         return walking.corner_position(self.grid, positions)
 
-    @cached_property
+    @lazy
     def exit(self) -> Point:
         """The position that is the longest walk from spawn, unless one was placed."""
         return self.placed.exit or self.stored.exit or self._longest_walk.farthest
 
-    @cached_property
+    @lazy
     def path(self) -> int:
         """The steps from spawn to exit; -1 if there is no way."""
         if self.placed.exit or self.stored.exit:
             return walking.steps_between(self.grid, self.position_words, self.spawn, self.exit)
         return self._longest_walk.steps
 
-    @cached_property
+    @lazy
     def things(self) -> tuple[Thing, ...]:
         """What the recipe scatters, or the user placed: `(name, x, y)` each."""
         for known in (self.placed.things, self.stored.things):
@@ -206,7 +206,7 @@ class Cave:
         placed = scatter(self.walls, self.positions, self.distance, self.passage, *ends, self.wrap, checked, key)
         return tuple(Thing(*thing) for thing in placed)
 
-    @cached_property
+    @lazy
     def distance(self) -> NDArray[np.int32]:
         """`int32[y, x]`: the steps from spawn until the body covers each cell; -1 for no way."""
         return _read_only(self.distance_from(self.spawn))
@@ -220,13 +220,13 @@ class Cave:
         ends = (self._position_over(start), self._position_over(goal))
         return walking.route_between(self.grid, self.position_words, *ends)
 
-    @cached_property
+    @lazy
     def repair_counts(self) -> tuple[int, int]:
         """How many cells repair dug, and how many it filled."""
         natural = self.floor_words if self._natural is None else self._natural
         return count(self.floor_words & ~natural), count(natural & ~self.floor_words)
 
-    @cached_property
+    @lazy
     def metrics(self) -> "Metrics":
         """Measures of the cave: `open`, `regions`, `path`, `dug` and more."""
         from cavegen.tuning.metrics import Metrics
@@ -279,7 +279,7 @@ class Cave:
         things = marks.things and tuple(t for t in marks.things if self.grid.holds(self.floor_words, t[1:]))
         return Marks(spawn, exit_, things)
 
-    @cached_property
+    @lazy
     def _longest_walk(self) -> walking.Walk:
         return walking.farthest_from(self.grid, self.position_words, self.spawn)
 

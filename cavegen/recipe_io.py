@@ -23,15 +23,15 @@ _WORDS = ("edges", "connect", "theme", "direction", "where")
 _RULE_FIELDS = ("birth_limit", "death_limit", "rule")
 
 
-def resolve(source: RecipeSource = "cavern", **overrides: Any) -> Recipe:
+def resolve(source: RecipeSource = "cavern", /, **overrides: Any) -> Recipe:
     """The recipe of a preset, a TOML file or a `Recipe`, with overrides."""
-    recipe = _base(source)
-    if not overrides:
-        return recipe
-    for value in overrides.values():
-        if type(value) not in (int, float, str) or "sketch" in overrides:
-            return _overridden(recipe, **overrides)
-    return _overridden_before(recipe, **overrides)
+    # Games ask for the same recipe again and again. Files may change, and arrays and dicts cannot be keys.
+    if (source in cave_presets() if isinstance(source, str) else isinstance(source, Recipe)) and "sketch" not in overrides:
+        try:
+            return _remembered(source, **overrides)
+        except TypeError:
+            pass
+    return _overridden(source, **overrides)
 
 
 def recipe_from(fields: Any) -> Recipe:
@@ -105,7 +105,10 @@ def _read(path: Path) -> Recipe:
         raise CavegenError(f"{path}: {error}") from None
 
 
-def _overridden(recipe: Recipe, /, **overrides: Any) -> Recipe:
+def _overridden(source: RecipeSource, /, **overrides: Any) -> Recipe:
+    recipe = _base(source)
+    if not overrides:
+        return recipe
     fields = asdict(recipe)
     for name, value in _with_sketch_read(overrides).items():
         table, _, part = name.partition(".")
@@ -127,7 +130,7 @@ def _overridden(recipe: Recipe, /, **overrides: Any) -> Recipe:
     return recipe_from(fields)
 
 
-_overridden_before = lru_cache(maxsize=256, typed=True)(_overridden)
+_remembered = lru_cache(maxsize=256, typed=True)(_overridden)
 
 
 def _names_file(sketch: object) -> bool:

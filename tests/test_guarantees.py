@@ -152,7 +152,7 @@ def test_extra_tunnels_make_loops():
 
 
 def test_thousands_of_regions_are_joined():
-    cave = cavegen.generate("classic", width=700, height=500, fill=0.58, min_region=1, seed=3)
+    cave = cavegen.generate("classic", width=900, height=500, fill=0.58, min_region=1, seed=3)
     assert cavegen.generate(cave.recipe, seed=3, connect="none").metrics.regions > 2000
     check_guarantees(cave, 2, 1)
 

@@ -1,105 +1,111 @@
 """Stepping for every other neighbourhood: any radius and shape, and 3D.
 
-A count for each cell is held as bit planes, lowest first, so adding two counts is a few operations on whole maps.
+A band of the map is padded and laid out flat, a number for each cell, so each partial sum is one vector addition.
 """
 
+import math
 from collections import defaultdict
-from itertools import product, zip_longest
+from functools import lru_cache
+from itertools import product
+from typing import Any
 
-from cavegen.automaton.grid import Grid
+import numpy as np
+from numpy.typing import NDArray
+
+from cavegen.automaton.grid import Cells, Grid, grid_of
 from cavegen.automaton.rules import Ranges, Rule
-from cavegen.kernels.words import Words, add_bits, pick
+from cavegen.kernels.threads import in_bands
+from cavegen.kernels.words import Words
 
-Planes = list[Words]
-
-
-class Tally:
-    """Counts the live cells of a map's neighbourhoods, the centre included."""
-
-    def __init__(self, grid: Grid, alive: Words, outside: bool) -> None:
-        self.grid, self.alive, self.outside = grid, alive, outside
-        # Shifts bring in clear cells, so where the outside is alive it is the dead that get counted.
-        self.counted = grid.invert(alive) if outside else alive
-
-    def next_state(self, rule: Rule) -> Words:
-        """The map one generation on."""
-        born, kept = self.within(rule, rule.birth, tuple((low + 1, high + 1) for low, high in rule.survival))
-        state: Words = pick(self.alive, kept, born)
-        return state
-
-    def within(self, neighbourhood: Rule, *tests: Ranges) -> list[Words]:
-        """For each list of ranges, the cells whose count lies in one of them."""
-        planes, cells = self._sum(neighbourhood)
-        results = []
-        for ranges in tests:
-            hits = self.grid.empty()
-            for low, high in ranges:
-                if self.outside:
-                    low, high = cells - high, cells - low
-                hits |= self._at_least(planes, low) & ~self._at_least(planes, high + 1 if high < cells else 1 << 62)
-            results.append(hits)
-        return results
-
-    def _sum(self, neighbourhood: Rule) -> tuple[Planes, int]:
-        """Each cell's count, and how many cells the neighbourhood has."""
-        grid, radius = self.grid, neighbourhood.radius
-        if neighbourhood.shape == "square":
-            total, cells = [self.counted], 1
-            for axis in grid.axes:
-                cells *= 2 * radius + 1
-                total = self._line(total, axis, radius)[: cells.bit_length()]
-            return total, cells
-        rows = defaultdict(list)
-        for offsets in product(range(-radius, radius + 1), repeat=len(grid.shape) - 1):
-            rows[neighbourhood.reach(*offsets)].append(offsets)
-        row, total, cells = [self.counted], [], 0
-        for reach in range(radius + 1):
-            if reach:
-                left, right = (grid.shifted(self.counted, -1, by) for by in (-reach, reach))
-                row = _add(row, [left], right)[: (2 * reach + 1).bit_length()]
-            for offsets in rows[reach]:
-                moved = row
-                for axis, by in enumerate(offsets):
-                    moved = self._shifted(moved, axis, by)
-                cells += 2 * reach + 1
-                total = _add(total, moved)[: cells.bit_length()]
-        return total, cells
-
-    def _line(self, planes: Planes, axis: int, radius: int) -> Planes:
-        """Sums along an axis, `radius` cells each way. Doubling makes the cost grow with the radius's logarithm."""
-        total = planes
-        for side in (1, -1):
-            block, length, reached = planes, 1, 1
-            while length <= radius:
-                if radius & length:
-                    total = _add(total, self._shifted(block, axis, side * reached))
-                    reached += length
-                if 2 * length <= radius:
-                    block = _add(block, self._shifted(block, axis, side * length))
-                length *= 2
-        return total
-
-    def _shifted(self, planes: Planes, axis: int, by: int) -> Planes:
-        return [self.grid.shifted(plane, axis, by) for plane in planes] if by else planes
-
-    def _at_least(self, planes: Planes, least: int) -> Words:
-        if least >> len(planes) > 0:
-            return self.grid.empty()
-        enough = self.grid.interior(0)
-        for bit, plane in enumerate(planes if least > 0 else []):
-            enough = plane & enough if least >> bit & 1 else plane | enough
-        return enough
+Counts = NDArray[Any]
+BAND_CELLS = 1 << 17  # a few arrays of this size stay in a core's cache
 
 
-def _add(first: Planes, second: Planes, carry: Words | None = None) -> Planes:
-    total = []
-    for pair in zip_longest(first, second):
-        terms = [term for term in (*pair, carry) if term is not None]
-        if len(terms) == 3:
-            digit, carry = add_bits(*terms)
-        elif len(terms) == 2:
-            digit, carry = terms[0] ^ terms[1], terms[0] & terms[1]
-        else:
-            digit = terms[0]
-        total.append(digit)
-    return total if carry is None else [*total, carry]
+def step_by_counting(grid: Grid, words: Words, rule: Rule, outside: bool) -> Words:
+    """The packed map one generation on."""
+    result, radius, rows = np.empty_like(words), rule.radius, grid.shape[0]
+    band = max(BAND_CELLS // math.prod(grid.shape[1:]), 6 * radius)
+
+    def step_rows(top: int, bottom: int) -> None:
+        for first in range(top, bottom, band):
+            last = min(first + band, bottom)
+            padded = _padded(grid, words, first, last, radius, outside)
+            inner = (last - first, *grid.shape[1:])
+            result[first:last] = grid_of(inner).pack(_next_state(padded, rule)[tuple(map(slice, inner))])
+
+    in_bands(step_rows, rows, 2 * words.size)
+    return result
+
+
+def _padded(grid: Grid, words: Words, first: int, last: int, radius: int, outside: bool) -> NDArray[np.uint8]:
+    """Rows `first` to `last` of the map, and `radius` cells all round them."""
+    if grid.wrap:
+        rows = grid.unpack(words.take(range(first - radius, last + radius), axis=0, mode="wrap"))
+        return np.pad(rows.view(np.uint8), [(0, 0)] + [(radius, radius)] * (rows.ndim - 1), mode="wrap")
+    padded = np.full((last - first + 2 * radius, *(side + 2 * radius for side in grid.shape[1:])), outside, np.uint8)
+    start, stop = max(0, first - radius), min(len(words), last + radius)
+    inner = [slice(radius, -radius)] * (padded.ndim - 1)
+    padded[(slice(start - first + radius, stop - first + radius), *inner)] = grid.unpack(words[start:stop]).view(np.uint8)
+    return padded
+
+
+def _next_state(padded: NDArray[np.uint8], rule: Rule) -> Cells:
+    """Each cell's next state, stored at the first corner of its neighbourhood."""
+    flat, strides = padded.ravel(), tuple(math.prod(padded.shape[axis + 1 :]) for axis in range(padded.ndim))
+    centre = rule.radius * sum(strides)
+    size = len(flat) - 2 * centre
+    cells = flat.astype(np.min_scalar_type((2 * rule.radius + 1) ** padded.ndim + 1), copy=False)
+    if rule.shape == "square":
+        total = cells
+        for stride in strides:
+            total = _line_sums(total, stride, 2 * rule.radius + 1)
+    else:
+        total = _shape_sums(cells, _row_offsets(rule._replace(birth=(), survival=()), strides), size)
+    state = np.empty(padded.shape, np.bool_)
+    born, kept = _within(total, rule.birth, 0), _within(total, rule.survival, 1)
+    kept ^= born
+    kept &= flat[centre : centre + size].view(np.bool_)
+    np.bitwise_xor(born, kept, out=state.ravel()[:size])
+    return state
+
+
+def _line_sums(cells: Counts, stride: int, length: int) -> Counts:
+    """Sums of `length` items, `stride` apart. Doubling makes the cost grow with the length's logarithm."""
+    total, summed = cells, 1
+    for digit in f"{length:b}"[1:]:
+        total, summed = total[: -summed * stride] + total[summed * stride :], 2 * summed
+        if digit == "1":
+            total = total[:-stride]
+            total += cells[summed * stride :]
+            summed += 1
+    return total
+
+
+def _shape_sums(cells: Counts, offsets: tuple[list[int], ...], size: int) -> Counts:
+    """Adds up a neighbourhood row by row, the shortest first, so that each row's sum extends the one before."""
+    total, row = np.zeros(size, cells.dtype), cells
+    for reach, starts in enumerate(offsets):
+        if reach:
+            row = row[1:-1] + cells[: -2 * reach]
+            row += cells[2 * reach :]
+        for start in starts:
+            total += row[start : start + size]
+    return total
+
+
+@lru_cache(maxsize=32)
+def _row_offsets(neighbourhood: Rule, strides: tuple[int, ...]) -> tuple[list[int], ...]:
+    """For each half-length, where the neighbourhood's rows of that length start."""
+    radius, starts = neighbourhood.radius, defaultdict(list)
+    for offsets in product(range(-radius, radius + 1), repeat=len(strides) - 1):
+        reach = neighbourhood.reach(*offsets)
+        starts[reach].append(radius - reach + sum((radius + by) * step for by, step in zip(offsets, strides, strict=False)))
+    return tuple(starts[reach] for reach in range(radius + 1))
+
+
+def _within(total: Counts, ranges: Ranges, centre: int) -> Cells:
+    """Unsigned subtraction wraps, so one comparison tests both ends of a range."""
+    hits = np.zeros(len(total), np.bool_)
+    for low, high in ranges:
+        hits |= total - (low + centre) <= high - low
+    return hits

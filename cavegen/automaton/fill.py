@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.automaton.grid import Grid, grid_of
-from cavegen.automaton.hashing import GOLDEN, as_word, fold, mix
+from cavegen.automaton.hashing import GOLDEN, fold, mix
 from cavegen.kernels import choose, inline, kernel
 from cavegen.kernels.threads import in_bands
 from cavegen.kernels.words import ZERO, Word, Words, below, lanes, spread
@@ -30,25 +30,27 @@ def random_walls(grid: Grid, key: np.uint64, threshold: int | Thresholds, x: int
             layer_threshold = threshold if isinstance(threshold, int) else threshold[z]
             words[z] = random_walls(grid_of(grid.shape[1:]), layer_key, layer_threshold, x, y)
         return words
-    column, row = as_word(x // 64), as_word(y)
+    column, row = x // 64, (y + 2**63) % 2**64 - 2**63
     if isinstance(threshold, int):
         fill = choose(_fill_evenly, 300 + 2 * words.size)
-        in_bands(
-            lambda top, end: fill(words[top:end], key, column, row, top, threshold, grid.width), len(words), words.size
-        )
+
+        def fill_band(top: int, bottom: int) -> None:
+            fill(words, key, column, row, top, bottom, threshold, grid.width)
+
+        in_bands(fill_band, grid.height, 2 * words.size)
         return words
     choose(_number_words, 2 * words.size)(words, key, column, row, 0)
     halves = (threshold.astype(np.uint8), (threshold >> 8).astype(np.uint8))
-    planes = [grid.pack(halves[bit // 8] & (1 << bit % 8)) for bit in range(BITS + 1)]
+    planes = [grid.pack(halves[bit // 8] & np.uint8(1 << bit % 8)) for bit in range(BITS + 1)]
     walls: Words = _hashed_below(words, planes)
     return walls
 
 
 @kernel
-def _number_words(words: Words, key: Word, column: Word, row: Word, top: int) -> None:
+def _number_words(words: Words, key: Word, column: int, row: int, top: int) -> None:
     """Give each word a number that stands for its key and place."""
     for y in range(words.shape[0]):
-        number = fold(key, row + np.uint64(top + y)) + column * GOLDEN
+        number = fold(key, np.uint64(np.int64(row)) + np.uint64(top + y)) + np.uint64(np.int64(column)) * GOLDEN
         for x in range(words.shape[1]):
             words[y, x] = number
             number += GOLDEN
@@ -61,7 +63,7 @@ def _hashed_below(number: Word, threshold: Any) -> Word:
     The planes come from xoroshiro128+, which needs no multiplication and so vectorises on any CPU.
     """
     first = mix(number)
-    second = mix(first ^ number)
+    second = first * GOLDEN ^ number
     less = first & ZERO
     for bit in range(BITS):
         plane = first + second
@@ -73,7 +75,8 @@ def _hashed_below(number: Word, threshold: Any) -> Word:
 
 
 @kernel
-def _fill_evenly(words: Words, key: Word, column: Word, row: Word, top: int, threshold: int, width: int) -> None:
+def _fill_evenly(rows: Words, key: Word, column: int, row: int, top: int, bottom: int, threshold: int, width: int) -> None:
+    words = rows[top:bottom]
     _number_words(words, key, column, row, top)
     t = threshold
     planes = (

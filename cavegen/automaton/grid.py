@@ -5,7 +5,7 @@ whole array can be read as one string of bits in which no run of cells crosses f
 """
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,7 @@ from cavegen.limits import check_size
 
 Cells = NDArray[np.bool_]
 Point = tuple[int, ...]
+KEPT_MASK_WORDS = 1 << 15
 
 
 class Grid:
@@ -30,6 +31,7 @@ class Grid:
         self.word_shape = (*shape[:-1], self.stride)
         self.axes = range(len(shape))
         self.geometry = (self.width, self.height, self.pitch, int(wrap))
+        self._masks: dict[int, Words] = {}
 
     def empty(self) -> Words:
         """A packed map with no cell set."""
@@ -47,24 +49,15 @@ class Grid:
 
     def invert(self, words: Words) -> Words:
         """The cells that are not set."""
-        flipped = ~words
-        flipped[..., -1] &= self._row[-1]
-        return flipped
+        return words ^ self._mask(0)
 
-    def clear_border(self, words: Words, border: int) -> None:
-        """Clear the outer `border` cells in place."""
-        if border:
-            words &= _columns(self.stride, border, self.width - border)
-            for axis in self.axes[:-1]:
-                words[_along(axis, 0, border)] = 0
-                words[_along(axis, -border, None)] = 0
+    def inside(self, words: Words, border: int) -> Words:
+        """A copy without the outer `border` cells."""
+        return words & self._mask(border)
 
     def interior(self, border: int) -> Words:
         """All cells but the outer `border`."""
-        words = np.empty(self.word_shape, np.uint64)
-        words[...] = self._row
-        self.clear_border(words, border)
-        return words
+        return self._mask(border).copy()
 
     def shifted(self, words: Words, axis: int, by: int) -> Words:
         """A map whose cell `i` along an array axis is cell `i + by` of `words`: clear beyond an edge, or wrapped."""
@@ -96,15 +89,20 @@ class Grid:
         word = int(words.flat[index])
         return self.point_of(64 * index + (word & -word).bit_length() - 1)
 
-    @cached_property
-    def _row(self) -> Words:
-        return _columns(self.stride, 0, self.width)
+    def _mask(self, border: int) -> Words:
+        if (mask := self._masks.get(border)) is None:
+            mask = np.zeros(self.word_shape, np.uint64)
+            rows = tuple(slice(border, max(0, side - border)) for side in self.shape[:-1])
+            mask[rows] = _columns(self.stride, border, self.width - border)
+            if mask.size <= KEPT_MASK_WORDS:
+                self._masks[border] = mask
+        return mask
 
     def _slid(self, words: Words, axis: int, by: int) -> Words:
         moved = self.empty()
         if abs(by) >= self.shape[axis]:
             return moved
-        if axis % len(self.shape) != len(self.shape) - 1:
+        if axis not in (-1, len(self.shape) - 1):
             before, after = _along(axis, 0, -abs(by) or None), _along(axis, abs(by), None)
             moved[before if by > 0 else after] = words[after if by > 0 else before]
             return moved
@@ -120,11 +118,11 @@ class Grid:
         if abs(by) > self.pitch - self.width:  # far enough to bring in cells of another row
             moved &= _columns(self.stride, max(0, -by), self.width - max(0, by))
         else:
-            moved[..., -1] &= self._row[-1]
+            moved[..., -1] &= _columns(self.stride, 0, self.width)[-1]
         return moved
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def grid_of(shape: tuple[int, ...], wrap: bool = False) -> Grid:
     """The grid for arrays of this shape."""
     return Grid(shape, wrap)

@@ -63,6 +63,7 @@ def counts_in(ranges: Ranges) -> list[int]:
     return [count for low, high in ranges for count in range(low, high + 1)]
 
 
+@lru_cache(maxsize=256)
 def rule_of_limits(birth_limit: int, death_limit: int, dimensions: int = 2) -> Rule:
     """The rule of two inclusive minimums over the 8 neighbours, or 26 in 3D."""
     most = 3**dimensions - 1

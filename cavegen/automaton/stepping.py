@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cavegen.automaton.counting import Tally
+from cavegen.automaton.counting import step_by_counting
 from cavegen.automaton.grid import Cells, Grid, as_cells, grid_of
 from cavegen.automaton.moore import step_rows, table_of
 from cavegen.automaton.rules import Rule, parse_rule
@@ -17,7 +17,6 @@ from cavegen.kernels.words import Words
 EDGES = ("alive", "dead", "wrap")
 STRIDE_STEPS = 16  # steps between looks at the whole map; even, so that period 2 also counts as settled
 BAND_WORDS = 4096  # four arrays of this size stay in a core's cache
-PILLAR_NEIGHBOURHOOD = Rule((), (), radius=2, shape="circle")
 
 
 class Pins(NamedTuple):
@@ -63,15 +62,19 @@ def advance(
             taken = min(steps, STRIDE_STEPS) if pillars is None and pins is None else 1
             words = (_step_torus if grid.wrap else _step_plane)(grid, words, rule, taken, outside)
         else:
-            words = Tally(grid, words, outside).next_state(rule)
+            words = step_by_counting(grid, words, rule, outside)
         if pillars is not None:
-            words |= Tally(grid, before, outside).within(PILLAR_NEIGHBOURHOOD, ((0, pillars),))[0]
+            words |= step_by_counting(grid, before, _pillar_rule(pillars), outside)
         if pins is not None:
             words = pins.hold(words)
         steps -= taken
         if steps >= taken and np.array_equal(words, before):
             steps %= taken
     return words
+
+
+def _pillar_rule(most: int) -> Rule:
+    return Rule(((0, most),), ((0, most - 1),) if most else (), radius=2, shape="circle")
 
 
 def _step_plane(grid: Grid, words: Words, rule: Rule, steps: int, outside: bool) -> Words:
@@ -84,7 +87,7 @@ def _step_plane(grid: Grid, words: Words, rule: Rule, steps: int, outside: bool)
         scratch = np.empty((4, rows * grid.stride + 2), np.uint64)
         step(table, source, grid.width, int(outside), steps, top, bottom, target, scratch)
 
-    in_bands(step_band, grid.height, words.size * steps // 4)
+    in_bands(step_band, grid.height, words.size * steps // 8)
     return result
 
 

@@ -1,40 +1,106 @@
 """`cavegen inspect`."""
 
 import json
-from typing import Any
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import cavegen
 from cavegen.cli.options import layer_option
+from cavegen.cli.output import tell, working
+
+if TYPE_CHECKING:
+    from cavegen import Cave
 
 
 @click.command("inspect")
 @click.argument("source", metavar="MAP", type=click.Path())
 @layer_option
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with the whole recipe.")
-def command(source: str, layer: str | None, as_json: bool) -> None:
-    """Measure a map.
+@click.option("--passage", type=int, help="Measure for a body of this width, not the map's own.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with the chambers and the whole recipe.")
+@click.option("--draw", metavar="distance|chambers|chokepoints", help="Draw this over the map.")
+@click.option("-o", "--output", type=click.Path(), help="Save the drawing as a .png.")
+def command(
+    source: str, layer: str | None, passage: int | None, as_json: bool, draw: str | None, output: str | None
+) -> None:
+    """Measure a map, and draw what the measures see.
 
     \b
     Examples:
       cavegen inspect level.tmx
-      cavegen inspect my-map.csv --json
+      cavegen inspect my-map.csv --passage 2 --json
+      cavegen inspect level.tmx --draw chambers
+      cavegen inspect level.tmx --draw chokepoints -o chokepoints.png
     """
-    from cavegen.recipe_io import recipe_fields
-
+    if output and Path(output).suffix.lower() != ".png":
+        raise cavegen.CavegenError(f"-o saves a drawing, so {output} must end in .png. To save a map, use `convert`.")
+    if output and Path(output).resolve() == Path(source).resolve():
+        raise cavegen.CavegenError(f"The drawing would replace the map {source}. Name another file.")
+    if draw and as_json and not output:
+        raise cavegen.CavegenError("A drawing cannot be printed with --json. Add -o drawing.png.")
     cave = cavegen.load(source, layer=layer)
-    facts: dict[str, Any] = {
-        **dict(zip(("width", "height", "depth"), reversed(cave.walls.shape), strict=False)),
-        "seed": None if cave.seed is None else str(cave.seed),
-        "passage": cave.passage,
-        "spawn": cave.spawn if cave.has_room else None,
-        "exit": cave.exit if cave.has_room else None,
-        **cave.metrics.as_dict(),
-    }
+    if passage not in (None, cave.passage):
+        cave = _for_body(cave, passage)
+    if draw or output:
+        _draw(cave, (draw or "chambers").lower(), output)
+    with working("Measuring", cave.walls.size):
+        facts: dict[str, Any] = {
+            **dict(zip(("width", "height", "depth"), reversed(cave.walls.shape), strict=False)),
+            "seed": None if cave.seed is None else str(cave.seed),
+            "passage": cave.passage,
+            "spawn": cave.spawn if cave.has_room else None,
+            "exit": cave.exit if cave.has_room else None,
+            **cave.metrics.as_dict(),
+        }
     if as_json:
-        click.echo(json.dumps(facts | {"recipe": cave.recipe and recipe_fields(cave.recipe)}))
+        click.echo(json.dumps(facts | _details(cave)))
         return
     for name, value in facts.items():
         if value is not None:
-            click.echo(f"{name:<12}{f'{value:.3f}' if isinstance(value, float) else value}")
+            click.echo(f"{name:<13}{f'{value:.3f}' if isinstance(value, float) else value}")
+
+
+def _for_body(cave: "Cave", passage: Any) -> "Cave":
+    """The same map for another body, with the spawn and exit that were placed, if it fits on them."""
+    other = cavegen.Cave(cave.walls, passage=passage, wrap=cave.wrap, recipe=cave.recipe, seed=cave.seed)
+    other.placed = other.on_floor(cave.placed)
+    return other
+
+
+def _details(cave: "Cave") -> dict[str, Any]:
+    from cavegen.recipe_io import recipe_fields
+
+    details: dict[str, Any] = {"recipe": cave.recipe and recipe_fields(cave.recipe)}
+    if cave.depth is None:
+        graph = cave.metrics.graph
+        details["graph"] = {
+            "chambers": [chamber._asdict() for chamber in graph.chambers],
+            "passages": [passage._asdict() for passage in graph.passages],
+        }
+    return details
+
+
+def _draw(cave: "Cave", name: str, output: str | None) -> None:
+    from cavegen.files import writing
+    from cavegen.render.overlays import overlay_of, overlay_picture
+
+    if output:
+        with working("Drawing", cave.walls.size), writing(output) as file:
+            overlay_picture(cave, name).save(file, "PNG")
+        tell(f"Wrote {output}")
+        return
+    overlay = overlay_of(cave, name)
+    if sys.stdout.isatty():
+        from rich.console import Console
+
+        from cavegen.render.terminal import can_draw, half_blocks
+
+        if can_draw():
+            console = Console()
+            if cave.width > console.width:
+                raise cavegen.CavegenError("The map is wider than the terminal. Add -o drawing.png.")
+            console.print(half_blocks(overlay.kinds, list(overlay.colors)), end="")
+            return
+    click.echo(str(overlay))

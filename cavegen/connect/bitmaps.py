@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.kernels import inline, kernel
-from cavegen.kernels.words import Words
+from cavegen.kernels.words import UNSIGNED, Words
 
 Bitmap = NDArray[np.uint8]
 Geometry = tuple[int, int, int, int]  # Grid.geometry: width, height, bits from row to row, and 1 if it wraps
@@ -27,19 +27,19 @@ def bit_at(geometry: Geometry, x: int, y: int) -> int:
 @inline
 def get_bit(cells: Bitmap, bit: int) -> int:
     """1 if the bit is set."""
-    return cells[bit >> 3] >> (bit & 7) & 1  # type: ignore[no-any-return]
+    return cells[bit >> 3 & UNSIGNED] >> (bit & 7) & 1  # type: ignore[no-any-return]
 
 
 @inline
 def set_bit(cells: Bitmap, bit: int) -> None:
     """Set a bit."""
-    cells[bit >> 3] |= 1 << (bit & 7)
+    cells[bit >> 3 & UNSIGNED] |= 1 << (bit & 7)
 
 
 @inline
 def clear_bit(cells: Bitmap, bit: int) -> None:
     """Clear a bit."""
-    cells[bit >> 3] &= 255 ^ 1 << (bit & 7)
+    cells[bit >> 3 & UNSIGNED] &= 255 ^ 1 << (bit & 7)
 
 
 @inline

@@ -25,15 +25,13 @@ def covered_by(grid: Grid, positions: Words, passage: int) -> Words:
 
 def widest_region(regions: Regions, passage: int) -> int:
     """The region of positions whose bodies cover most cells; the first in reading order on a tie."""
-    areas = regions.areas()
-    best = int(areas.argmax())
     if passage == 1 or regions.count == 1:
-        return best
-    grid, runs = regions.grid, regions.minor_runs
+        return regions.largest
+    grid, runs, areas = regions.grid, regions.minor_runs, regions.areas()
     layers = passage ** (len(grid.shape) - 2)
     # Bodies cover at least their positions, and at most what each run would cover alone.
     most = np.bincount(runs[:, REGION], (runs[:, LENGTH] + passage - 1) * passage * layers, regions.count)
-    runs = runs[most[runs[:, REGION]] >= areas[best]]
+    runs = runs[most[runs[:, REGION]] >= areas[regions.largest]]
     if len(runs):
         runs = runs[np.argsort(runs[:, REGION], kind="stable")]
         cover = choose(_count_covers, int(runs[:, LENGTH].sum()) * passage * layers * 2)

@@ -37,8 +37,7 @@ class Needs(NamedTuple):
 def keep_largest(grid: Grid, natural: Words, needs: Needs) -> Words:
     """Fill all but the region whose bodies cover most cells, or the one that holds the pinned floor."""
     passage, pins = needs.passage, needs.pins
-    floor = natural.copy()
-    grid.clear_border(floor, needs.border)
+    floor = grid.inside(natural, needs.border)
     if pins:
         floor = (floor | pins.floor) & ~pins.wall
     regions = Regions(grid, positions_in(grid, floor, passage))
@@ -147,11 +146,7 @@ def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
 
 def _without_pockets(grid: Grid, floor: Words, min_region: int, spare_largest: bool = False) -> Words:
     regions = Regions(grid, floor)
-    areas = regions.areas()
-    kept = areas >= min_region
-    if spare_largest and regions.count:
-        kept[areas.argmax()] = True
-    return regions.keep(kept)
+    return regions.at_least(min_region, regions.largest if spare_largest else -1)
 
 
 def _chamber(grid: Grid, floor: Words, allowed: Words, key: np.uint64) -> Words:

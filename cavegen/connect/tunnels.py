@@ -2,6 +2,8 @@
 
 Each search grows outward from one group of regions, cheapest step first, until it meets another. The smallest groups
 go first and the main region never searches, so the work follows the size of what is cut off, not of the map.
+A large group does not search from all its runs at once, which would repeat that work at every merger. It goes round
+them in batches, and takes the first tunnel that is no dearer than its others have been.
 """
 
 from functools import cache
@@ -18,14 +20,16 @@ from cavegen.kernels.words import Words
 
 Table = NDArray[np.int32]
 X, Y, PARENT, NEXT, HEADING = range(5)  # the columns of a search's nodes
-HEAD, TAIL, SIZE = range(3)  # the columns of a group: its chain of runs, and their number
+TAIL, SIZE, BUDGET = range(3)  # the columns of a group: its ring of runs, their number, and what it may spend
 COSTS = 128  # more than any one step costs, so a ring of this many buckets is the priority queue
 VEINS = 128  # the side of the tile of noise that veins are read from
 SOFTEST, HARDEST = 4, 36
 LONGEST_STRAIGHT = 3  # steps; each one more costs BEND
 BEND = 60
 SWELL = 6  # a long tunnel is wider where the noise is above this
-FULL = -2
+BATCH, FEW_RUNS = 24, 1024  # of more than a few runs, a search starts from one batch at a time
+FIRST_BUDGET, UNLIMITED = 24, 1 << 40
+NOTHING, FULL = -1, -2
 
 
 class Rock(NamedTuple):
@@ -44,7 +48,7 @@ def join(regions: Regions, floor: Words, rock: Rock) -> None:
     if regions.count > 1:
         runs = regions.minor_runs
         parents = np.arange(regions.count, dtype=np.uint32)
-        groups, chain = np.zeros((regions.count, 3), np.int32), np.empty(len(runs), np.int32)
+        groups, chain = np.zeros((regions.count, 3), np.int64), np.empty(len(runs), np.int64)
         choose(_chain_runs, len(runs))(runs, chain, groups)
         work = choose(_join_groups, 2000 * regions.count + 40 * len(runs))
         _with_room(work, regions, floor, rock, runs, chain, parents, groups, regions.main)
@@ -53,7 +57,7 @@ def join(regions: Regions, floor: Words, rock: Rock) -> None:
 def bridge(regions: Regions, floor: Words, rock: Rock, pairs: Runs) -> None:
     """Dig a tunnel for each pair of positions' bits. Allowed places that are not positions must lie between them."""
     runs = np.stack([pairs[:, 0], np.ones(len(pairs), np.int64), pairs[:, 1]], axis=1)
-    chain, parents = np.full(len(runs), -1, np.int32), np.zeros(1, np.uint32)
+    chain, parents = np.zeros(len(runs), np.int64), np.zeros(1, np.uint32)
     _with_room(choose(_bridge_pairs, 3000 * len(runs)), regions, floor, rock, runs, chain, parents)
 
 
@@ -85,55 +89,62 @@ def _vein_at(veins: Any, x: int, y: int) -> int:
 
 
 @itemwise
-def _chain_runs(runs: Runs, chain: Table, groups: Table) -> None:
+def _chain_runs(runs: Runs, chain: Runs, groups: Runs) -> None:
     for run in range(len(runs)):
         region = runs[run, REGION]
-        if groups[region, SIZE]:
-            chain[groups[region, TAIL]] = run
-        else:
-            groups[region, HEAD] = run
-        chain[run] = -1
-        groups[region, TAIL] = run
+        tail = groups[region, TAIL] if groups[region, SIZE] else run
+        chain[run] = run
+        chain[run], chain[tail] = chain[tail], run
+        groups[region, TAIL], groups[region, BUDGET] = run, FIRST_BUDGET
         groups[region, SIZE] += 1
 
 
 @itemwise
 def _join_groups(
     maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
-    runs: Runs, chain: Table, parents: Any, groups: Table, main: int,
+    runs: Runs, chain: Runs, parents: Any, groups: Runs, main: int,
 ) -> bool:  # fmt: skip
-    limit, waiting = 4, True
+    batch = BATCH if len(runs) > FEW_RUNS else FEW_RUNS
+    largest, waiting = 4, True
     while waiting:
         waiting = False
         for group in range(len(parents)):
             if group == main or parents[group] != group:
                 continue
             waiting = True
-            if groups[group, SIZE] > limit:
+            size = groups[group, SIZE]
+            if size > largest:
                 continue
-            run = groups[group, HEAD]
-            met = _tunnel(maps, geometry, veins, numbering, nodes, buckets, runs, chain, run, parents, group, -1)
+            tail, budget = groups[group, TAIL], groups[group, BUDGET]
+            met, cost, tried = NOTHING, 0, 0
+            while met == NOTHING:
+                if tried >= size:
+                    budget, tried = 2 * budget, 0
+                search = (chain[tail], min(size, batch), budget if size > batch else UNLIMITED, group, -1)
+                met, cost = _tunnel(maps, geometry, veins, numbering, nodes, buckets, runs, chain, parents, search)
+                for _ in range(min(size, batch)):
+                    tail, tried = chain[tail], tried + 1
             if met == FULL:
                 return False
             parents[group] = met
             if met != main:
-                chain[groups[met, TAIL]] = run
-                groups[met, TAIL] = groups[group, TAIL]
-                groups[met, SIZE] += groups[group, SIZE]
-        limit *= 2
+                chain[tail], chain[groups[met, TAIL]] = chain[groups[met, TAIL]], chain[tail]
+                groups[met, SIZE] += size
+                groups[met, BUDGET] = max(FIRST_BUDGET, (groups[met, BUDGET] + cost) // 2)
+        largest *= 2
     return True
 
 
 @itemwise
 def _bridge_pairs(
     maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
-    runs: Runs, chain: Table, parents: Any,
+    runs: Runs, chain: Runs, parents: Any,
 ) -> bool:  # fmt: skip
     """Each run is one position, and in place of a region it holds the bit of the position to reach."""
     for run in range(len(runs)):
         if runs[run, LENGTH]:
-            goal = runs[run, REGION]
-            if _tunnel(maps, geometry, veins, numbering, nodes, buckets, runs, chain, run, parents, 0, goal) == FULL:
+            search = (run, 1, UNLIMITED, 0, runs[run, REGION])
+            if _tunnel(maps, geometry, veins, numbering, nodes, buckets, runs, chain, parents, search)[0] == FULL:
                 return False
             runs[run, LENGTH] = 0
     return True
@@ -142,25 +153,35 @@ def _bridge_pairs(
 @kernel
 def _tunnel(
     maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
-    runs: Runs, chain: Table, run: int, parents: Any, group: int, goal: int,
-) -> int:  # fmt: skip
-    """Dig from a chain of runs to the `goal` bit or, with -1, to any other group. Returns the group met, or FULL."""
+    runs: Runs, chain: Runs, parents: Any, search: tuple[Any, ...],
+) -> tuple[int, int]:  # fmt: skip
+    """Dig from some runs of a group, within a budget, to the `goal` bit or, with -1, to any other group.
+
+    Returns the group met, or NOTHING, or FULL if the nodes ran out; and the cost.
+    """
+    run, sources, budget, group, goal = search
     _, natural, unseen, positions = maps
     starts, before, labels = numbering
     pitch = geometry[2]
     for bucket in range(COSTS):
         buckets[bucket] = -1
     used = cost = left = x = y = heading = 0
-    node = met = -1
-    while met == -1:
+    node, met = -1, NOTHING
+    while met == NOTHING:
         if left:
             x, left = x + 1, left - 1
-        elif run >= 0:
+            if left and 0 < y < geometry[1] - 1:  # most of a run is inland, and two bits tell
+                here = y * pitch + x
+                if get_bit(positions, here - pitch) & get_bit(positions, here + pitch):
+                    continue
+        elif sources:
             y, x = divmod(runs[run, FIRST_BIT], pitch)
-            left, run = runs[run, LENGTH] - 1, chain[run]
+            left, run, sources = runs[run, LENGTH] - 1, chain[run], sources - 1
         else:
-            while buckets[cost % COSTS] < 0:
+            while cost <= budget and buckets[cost % COSTS] < 0:
                 cost += 1
+            if cost > budget:
+                break
             node = buckets[cost % COSTS]
             x, y, buckets[cost % COSTS] = nodes[node, X], nodes[node, Y], nodes[node, NEXT]
             heading = nodes[node, HEADING]
@@ -190,9 +211,9 @@ def _tunnel(
                 used += 1
     for seen in range(used):
         set_bit(unseen, nodes[seen, Y] * pitch + nodes[seen, X])
-    if met != FULL:
+    if met >= 0:
         _dig_path(maps, geometry, veins, nodes, node)
-    return met
+    return met, cost
 
 
 @inline

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cavegen.automaton.grid import Grid, Point, count, grid_of
 from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, clear_bit, get_bit
 from cavegen.kernels import choose, inline, itemwise
-from cavegen.kernels.words import Words
+from cavegen.kernels.words import UNSIGNED, Words
 
 Distances = NDArray[np.int32]
 
@@ -110,8 +110,11 @@ def _walk(grid: Grid, positions: Words, start: Point, goal: Point | None, counte
 
 
 @inline
-def _across_edge(bit: int, move: int, geometry: Geometry) -> int:
-    width, height, pitch, _ = geometry
+def _moved(bit: int, move: int, geometry: Geometry) -> int:
+    width, height, pitch, wrap = geometry
+    bit += move
+    if not wrap:
+        return bit
     row, x = divmod(bit, pitch)
     if x >= width:
         return bit - move * width
@@ -124,8 +127,8 @@ def _flood(
     counted: Distances,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the last bit reached and its distance, which is -1 if the frontier outgrew `ring`."""
-    width, _, pitch, wrap = geometry
-    mask = len(ring) - 1
+    width, _, pitch, _ = geometry
+    mask = (len(ring) - 1) & UNSIGNED
     clear_bit(unseen, start)
     ring[0] = bit = start
     head, tail, level = 0, 1, 0
@@ -134,19 +137,21 @@ def _flood(
             return bit, -1
         level += 1
         arrived = goal >= 0 and not get_bit(unseen, goal)
-        for item in range(head, tail):
+        first, head = head, tail
+        for item in range(first, head):
             bit = ring[item & mask]
-            head = item + 1
             if len(counted):
                 counted[bit - bit // pitch * (pitch - width)] = level
+            # All reads come before the writes, and nothing branches on them: the CPU never waits or guesses wrong.
+            new = 0
             for move in moves:
-                near = _across_edge(bit + move, move, geometry) if wrap else bit + move
-                # With no branch on whether it is new, the CPU has nothing to guess wrong.
-                byte = unseen[near >> 3]
-                new = byte >> (near & 7) & 1
-                unseen[near >> 3] = byte ^ new << (near & 7)
-                ring[tail & mask] = near
-                tail += new
+                new = 2 * new + get_bit(unseen, _moved(bit, move, geometry))
+            for move in moves:
+                clear_bit(unseen, _moved(bit, move, geometry))
+            for move in moves:
+                ring[tail & mask] = _moved(bit, move, geometry)
+                new *= 2
+                tail += new >> len(moves) & 1
         if arrived:
             break
     return bit, level - 1

@@ -128,7 +128,7 @@ def as_grid(numbers: list[int] | bytes, width: int, height: int) -> Numbers:
 @contextmanager
 def parsing(path: Path, kind: str, *errors: type[Exception]) -> Iterator[None]:
     """Turn whatever a damaged file raises into one message."""
-    damage = (ValueError, OverflowError, RecursionError, *errors)
+    damage: tuple[type[Exception], ...] = (ValueError, OverflowError, RecursionError, *errors)
     try:
         yield
     except CavegenError:

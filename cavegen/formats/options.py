@@ -29,7 +29,7 @@ class SaveOptions(NamedTuple):
         check_choice("theme", options.theme or "stone", THEMES)
         check_choice("tiling", options.tiling, ("blob", "corner"))
         if options.tile_size is not None:
-            check_whole("tile_size", options.tile_size, 1, 1024)
+            check_whole("tile_size", options.tile_size, 1, 256)
         return options
 
     def tiles_for(self, cave: "Cave", tile_size: int = 16) -> "Tileset":

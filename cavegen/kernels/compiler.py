@@ -44,7 +44,8 @@ _popcount, _lowest_bit = intrinsic(_emit_popcount), intrinsic(_emit_lowest_bit)
 _inlined = {"strict": False, "jit_options": {**_OPTIONS, "forceinline": True}}
 overload(words.popcount, **_inlined)(lambda word: lambda word: _popcount(word))
 overload(words.lowest_bit, **_inlined)(lambda word: lambda word: _lowest_bit(word))
-overload(words.lanes, **_inlined)(lambda count: lambda count: range(count))
+# Unsigned, so that no test for a negative index stands in the way of vector instructions.
+overload(words.lanes, **_inlined)(lambda count: lambda count: range(numba.uint64(max(count, 0))))
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]

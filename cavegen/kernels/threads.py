@@ -27,19 +27,22 @@ def thread_count() -> int:
     return int(setting)
 
 
-def in_bands(job: Callable[[int, int], object], rows: int, words: int) -> list[int]:
-    """Call `job(top, bottom)` on bands that share out `rows` rows and `words` words of work; return the seams."""
-    bands = 1 if words < 2 * MIN_BAND_WORDS else min(thread_count(), words // MIN_BAND_WORDS, rows)
+def band_count(rows: int, words: int) -> int:
+    """How many threads should share `rows` rows that hold `words` words of work."""
+    return 1 if words < 2 * MIN_BAND_WORDS else min(thread_count(), words // MIN_BAND_WORDS, rows)
+
+
+def in_bands(job: Callable[[int, int], object], rows: int, words: int) -> None:
+    """Call `job(top, bottom)` on each of `band_count(rows, words)` even bands of rows, all at once."""
+    bands = band_count(rows, words)
     if bands == 1:
         job(0, rows)
-        return []
-    cuts = [rows * band // bands for band in range(bands + 1)]
-    first, *others = pairwise(cuts)
+        return
+    first, *others = pairwise(rows * band // bands for band in range(bands + 1))
     pending = [_pool(os.getpid()).submit(job, *band) for band in others]
     job(*first)
     for future in pending:
         future.result()
-    return cuts[1:-1]
 
 
 @cache

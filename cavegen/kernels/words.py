@@ -15,6 +15,7 @@ ZERO = np.uint64(0)
 ONE = np.uint64(1)
 LAST_BIT = np.uint64(63)
 ALL = np.uint64(2**64 - 1)
+UNSIGNED = 2**62 - 1  # `index & UNSIGNED` spares a hot loop numba's test for a negative index
 
 
 def popcount(word: Word) -> int:

@@ -8,6 +8,7 @@ from cavegen.automaton.hashing import as_seed
 from cavegen.automaton.rules import parse_rule
 from cavegen.automaton.stepping import EDGES
 from cavegen.errors import check_choice, check_number, check_whole
+from cavegen.formats.patterns.rle import split_rule
 from cavegen.limits import MAX_CELLS
 
 
@@ -32,11 +33,15 @@ FIELDS = ("rule", "edges", "seed", *TUNABLE)
 
 def checked(given: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that are not None, each as its own type."""
-    fields = {}
+    fields: dict[str, Any] = {}
     for key, value in given.items():
         name = key.lower().replace("-", "_").replace("neighbors", "neighbours")
         check_choice("simulation field", name, FIELDS)
-        if value is not None:
+        if name == "rule" and isinstance(value, str) and ":" in value:
+            rule, edges, width, height = split_rule(value)
+            board = {"width": width, "height": height} if width else {}
+            fields = {"rule": rule, "edges": edges} | board | fields
+        elif value is not None:
             fields[name] = _value(name, value.item() if getattr(value, "ndim", None) == 0 else value)
     return fields
 

@@ -106,7 +106,8 @@ class Plane:
 
     def put(self, runs: Runs, alive: bool) -> None:
         """Set or clear cells."""
-        _check_tiles(int(runs.length.max(initial=0)) // WIDTH)
+        bands = np.flatnonzero(np.diff(runs.y // HEIGHT, prepend=runs.y[:1] // HEIGHT - 1))
+        _check_tiles(int(np.maximum.reduceat(runs.length, bands).sum()) // WIDTH)  # each band's longest run alone
         column, y, bits = runs.words(WIDTH)
         keys = y // HEIGHT + 1j * column
         found = self._find(keys)

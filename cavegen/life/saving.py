@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cavegen.errors import CavegenError, check_choice, check_whole
 from cavegen.files import PathLike, writing
+from cavegen.formats import FORMATS
 from cavegen.formats.patterns import WRITERS, format_of, save_pattern
 from cavegen.formats.patterns.runs import Box
 from cavegen.life.colony import LOG_COLUMNS
@@ -37,6 +38,8 @@ class Options(NamedTuple):
 def check_output(path: PathLike, format: str | None, given: dict[str, int | None]) -> tuple[str, Options]:
     """The format and the options of a file. Call it early, to refuse before the work is done."""
     name = format_of(path, format)
+    if name in FORMATS and name not in (*WRITERS, "png", *RECORDINGS):
+        raise CavegenError(f"{name} is a format for caves. Use --cave {path} or, in Python, to_cave().save(...).")
     check_choice("format for a simulation", name, (*WRITERS, "png", *RECORDINGS))
     options = {option: value for option, value in given.items() if value is not None}
     for option, value in options.items():

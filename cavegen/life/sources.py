@@ -37,10 +37,7 @@ def simulate(source: Source = "life", **overrides: Any) -> Simulation:
     cells divide. With no size from the source or the keywords, the pattern runs on the unbounded plane.
     """
     start, fields = _resolve(source)
-    given = checked(overrides)
-    if fields.get("edges") == "plane" and start is not None and given.keys() & {"width", "height"}:
-        del fields["edges"]
-    fields |= given
+    fields |= checked(overrides)
     division = {name: fields[f"division_{name}"] for name in Division._fields if f"division_{name}" in fields}
     seed = as_seed(fields.get("seed")) if division or start is None else fields.get("seed")
     if start is None:
@@ -102,14 +99,15 @@ def _read_toml(path: Path) -> tuple[Start, Fields]:
 
     text = read_text(path)
     try:
-        table = msgspec.toml.decode("\n".join(text.splitlines()))
+        table = {key.lower(): value for key, value in msgspec.toml.decode("\n".join(text.splitlines())).items()}
         named, drawn = table.pop("pattern", None), table.pop("cells", None)
-        if [isinstance(named, str), isinstance(drawn, str), "fill" in checked(table)].count(True) != 1:
+        fields = checked(table)
+        if [isinstance(named, str), isinstance(drawn, str), "fill" in fields].count(True) != 1:
             raise CavegenError('Give one start: fill = 0.35, pattern = "glider.rle" or cells = "OOO".')
         if isinstance(named, str):
-            pattern, fields = _read_pattern(_path_of(named, path.parent))
-            return pattern, fields | checked(table)
-        return plaintext.parse(drawn.strip().splitlines()) if isinstance(drawn, str) else None, checked(table)
+            pattern, own = _read_pattern(_path_of(named, path.parent))
+            return pattern, own | fields
+        return plaintext.parse(drawn.strip().splitlines()) if isinstance(drawn, str) else None, fields
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise CavegenError(f"{path}: {error}") from None
 

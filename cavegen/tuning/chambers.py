@@ -100,8 +100,9 @@ class ChamberGraph:
     def _bridges(self) -> NDArray[np.bool_]:
         bridges = np.zeros(len(self._ends), np.bool_)
         sets, groups = np.arange(len(self), dtype=np.uint32), np.arange(len(self), dtype=np.uint32)
-        sums = np.zeros((4, len(self)), np.int64)
-        choose(_find_bridges, 10 * len(self) + 10 * len(bridges))(self._ends, sets, groups, *sums, bridges)
+        degrees, edges, parents, ranks = np.zeros((4, len(self)), np.int64)
+        find = choose(_find_bridges, 10 * (len(self) + len(bridges)))
+        find(self._ends, sets, groups, degrees, edges, parents, ranks, bridges)
         return bridges
 
     def _points(self, cells: NDArray[np.integer]) -> list[Point]:

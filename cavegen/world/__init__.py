@@ -1,10 +1,11 @@
 """Endless caves."""
 
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from cavegen.lazy import lazy
 from cavegen.automaton.grid import Cells, grid_of
 from cavegen.automaton.hashing import Seed, as_seed
 from cavegen.connect.bodies import positions_in
@@ -53,7 +54,7 @@ class World:
         floor = self._pasted(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
         return ~opened_corners(floor, self.recipe.passage)[margin:-margin, margin:-margin]
 
-    @cached_property
+    @lazy
     def spawn(self) -> tuple[int, int]:
         """The position nearest to the origin; the origin itself if `connect="none"` leaves none within a chunk."""
         for reach in (16, self.chunk_size):

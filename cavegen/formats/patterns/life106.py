@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
+from cavegen.automaton.rules import parse_rule
 from cavegen.errors import CavegenError
 from cavegen.formats.patterns.notes import notes_of, with_notes
-from cavegen.formats.patterns.pattern import Pattern
+from cavegen.formats.patterns.pattern import LIFE, Pattern
 from cavegen.formats.patterns.runs import Runs, check_coordinates
 
 _POINT = re.compile(r"([-+]?[0-9]{1,30})(?:\s*[,;]\s*|\s+)([-+]?[0-9]{1,30})")
@@ -25,7 +26,10 @@ def parse(lines: list[str]) -> Pattern:
     """Read points in any order, however far apart."""
     points = [point_in(line, number) for number, line in enumerate(lines, 1) if line and not line.startswith("#")]
     runs = Runs.of(*np.array(points, np.int64).reshape(-1, 2).T)
-    return with_notes(Pattern(runs), (line[2:] for line in lines if line.startswith("#D")))
+    rules = [parse_rule(line[2:]) for line in lines if line.startswith("#R ")]  # some writers borrow this from 1.05
+    return with_notes(
+        Pattern(runs, rule=rules[-1] if rules else LIFE), (line[2:] for line in lines if line.startswith("#D"))
+    )
 
 
 def text_of(pattern: Pattern) -> str:

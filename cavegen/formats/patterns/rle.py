@@ -41,7 +41,7 @@ def split_rule(text: str) -> tuple[Rule, str, int, int]:
 def parse(lines: list[str]) -> Pattern:
     """Read a pattern. The header's size is only a hint: the body says where the cells are."""
     comments, header, body = _sections(lines)
-    named = next((line[2:] for line in comments if re.fullmatch(r"#r\s.+", line)), "")
+    named = next((line[2:] for line in comments if re.fullmatch(r"#r\s.*", line)), "")
     rule, edges, width, height = split_rule(header[3].strip(" \t,") if header and header[3] else named)
     runs = rle_body.parse(body)
     hint = Box(0, 0, int(header[1]), int(header[2])) if header else Box(0, 0, *runs.box.joined(Box(0, 0, 1, 1))[2:])
@@ -91,6 +91,8 @@ def _sections(lines: list[str]) -> tuple[list[str], re.Match[str] | None, str]:
             if not (header := _HEADER.fullmatch(line)):
                 raise CavegenError(f"Cannot read the header on line {number}. Write it as x = 3, y = 3, rule = B3/S23.")
             body.clear()
+        elif rule := re.match(r"(?i)rules?\s*=", line):  # on a line of its own
+            comments.append(f"#r {line[rule.end() :]}")
         else:
             body.append(line)
             if "!" in line and (header or re.match(r"[0-9bo$]*!", line)):

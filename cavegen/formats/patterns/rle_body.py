@@ -10,18 +10,18 @@ from cavegen.limits import MAX_CELLS
 
 _MOST_DIGITS = len(str(MAX_CELLS))
 _LINE = re.compile(r".{0,69}\D")
-_LIVE = "oOApqrstuvwxy"
+_LIVE = "oApqrstuvwxy"
 
 
 def parse(body: str) -> Runs:
     """The live cells of a body, without its final `!`."""
     body = "".join(body.split())
     if stray := re.search(f"[^0-9b.${_LIVE}]", body):
-        if not re.search("[C-NP-X]", body) and "o" not in body and "O" in body and "A" not in body and stray[0] == "B":
-            return parse(body.lower())  # typed in capitals
+        if "O" in body and re.fullmatch("[0-9BO$]*", body):  # typed in capitals
+            return parse(body.lower())
         kind = "a third state, but the rule has two" if "A" < stray[0] <= "X" else "not b, o, $ or a count"
         raise CavegenError(f"The body holds {stray[0]!r}, which is {kind}.")
-    if state := re.search("[p-y][AO]", body):
+    if state := re.search("[p-y]A", body):
         raise CavegenError(f"The body holds {state[0]!r}, which is a third state, but the rule has two.")
     if body[-1:].isdigit():
         raise CavegenError("The body ends in a count with no b, o or $ after it. The file may be cut short.")

@@ -1,0 +1,73 @@
+"""`cavegen plugin`, and the hidden commands that the Tiled extension calls."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cavegen.cli.options import overrides_of, recipe_options
+from cavegen.cli.output import tell
+from cavegen.errors import CavegenError
+
+if TYPE_CHECKING:
+    from cavegen.plugins.tiled_edits import Edits, OpenMap
+
+
+@click.group("plugin")
+def command() -> None:
+    """Install cavegen into an editor.
+
+    \b
+    Example:
+      cavegen plugin install tiled
+    """
+
+
+@command.command()
+@click.argument("editor", type=click.Choice(["tiled"], case_sensitive=False))
+@click.option("--folder", type=click.Path(path_type=Path), help="The editor's extensions folder, if not the usual.")
+@click.option("--force", is_flag=True, help="Replace an extension that has been edited.")
+def install(editor: str, folder: Path | None, force: bool) -> None:
+    """Add "Generate Cave" and "Repair Cave" to Tiled's Map menu.
+
+    \b
+    Examples:
+      cavegen plugin install tiled
+      cavegen plugin install tiled --folder my-game/extensions
+    """
+    from cavegen.plugins import tiled_install
+
+    tell(f"Wrote {tiled_install.install(folder or tiled_install.extensions_folder(), force)}")
+    tell('Start Tiled, open a map, and choose "Generate Cave" in the Map menu.')
+
+
+@command.command("tiled-generate", hidden=True, add_help_option=False)
+@click.argument("source", default="cavern")
+@recipe_options
+def tiled_generate(source: str, **options: Any) -> None:
+    """Read the open map from standard input, and print the edits that fill it."""
+    from cavegen.plugins.tiled_edits import generate_in
+
+    _answer(lambda open_map: generate_in(open_map, source, overrides_of(options)))
+
+
+@command.command("tiled-repair", hidden=True)
+def tiled_repair() -> None:
+    """Read the open map from standard input, and print the edits that repair it."""
+    from cavegen.plugins.tiled_edits import repair_in
+
+    _answer(repair_in)
+
+
+def _answer(edit: "Callable[[OpenMap], Edits]") -> None:
+    import msgspec
+
+    from cavegen.plugins.tiled_edits import OpenMap
+
+    try:
+        open_map = msgspec.json.decode(sys.stdin.buffer.read(), type=OpenMap)
+    except msgspec.DecodeError as error:
+        raise CavegenError(f"The extension is out of date ({error}). Run `cavegen plugin install tiled`.") from None
+    click.echo(msgspec.json.encode(edit(open_map)))

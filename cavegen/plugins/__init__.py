@@ -1,0 +1,1 @@
+"""What is installed into editors, and the Python that those extensions call."""

@@ -1,0 +1,152 @@
+"""A sweep as pictures: a contact sheet, and a plot or heat map. Each function returns the bytes of a file."""
+
+import io
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from cavegen.render.life import DEAD, PALETTE
+from cavegen.render.picture import indexed, sketch_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from cavegen.tuning.subjects import Glimpse
+    from cavegen.tuning.sweeping import Sweep
+
+PAPER, INK, FAINT, ACCENT = "#f7f5f0", "#1f1e2b", "#6d6b7a", "#2b7a9b"
+THUMBNAIL = 256  # pixels on its longer side, at most
+SHEET_SIDE = 4096  # thumbnails shrink to fit in this
+GAP, LINE = 10, 24
+MOST_TICKS = 14
+
+
+def figure_text(value: float) -> str:
+    """A mean, to as many places as matter."""
+    if math.isnan(value):
+        return "-"
+    return f"{value:.{3 if abs(value) < 1 else 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0}f}"
+
+
+def contact_sheet(sweep: "Sweep", metric: str) -> bytes:
+    """A PNG of each combination's first seed, all to one scale. Of two fields, the first runs down the side."""
+    *side, top = sweep.axes
+    count = len(top.values)
+    columns = count if side or count <= 5 else math.ceil(math.sqrt(count))
+    rows = math.ceil(len(sweep.glimpses) / columns)
+    thumbnails = _thumbnails(sweep.glimpses, min(THUMBNAIL, SHEET_SIDE // max(rows, columns)))
+    bold, small = _font(15, bold=True), _font(13)
+    headings = [label if side else f"{top.field} {label}" for label in top.labels]
+    captions = [figure_text(mean) for mean in sweep.mean(metric).flat]
+    texts = [*map(bold.getlength, headings), *map(small.getlength, captions)]
+    width, height = thumbnails[0].size
+    across, down = max(width, math.ceil(max(texts))) + GAP, height + LINE * (1 if side else 2)
+    left = 2 * GAP + (math.ceil(max(map(bold.getlength, (side[0].field, *side[0].labels)))) + GAP if side else 0)
+    first = GAP + LINE * (2 if side else 1)
+    shown = f"Seed {sweep.seeds[0]} is shown. " if sweep.seeds else ""
+    footer = f"{shown}Below each picture: {_title(sweep, metric)}."
+    right = max(left + columns * across, left + math.ceil(small.getlength(footer)))
+    sheet = Image.new("RGB", (right + GAP, first + rows * down + (LINE + GAP if side else GAP)), PAPER)
+    pen = ImageDraw.Draw(sheet)
+    for index, thumbnail in enumerate(thumbnails):
+        row, column = divmod(index, columns)
+        middle, y = left + column * across + (across - GAP) // 2, first + row * down
+        sheet.paste(thumbnail, (middle - width // 2, y))
+        pen.text((middle, y + height + 3), captions[index], FAINT, small, "ma")
+        if not (side and row):
+            pen.text((middle, y - 6), headings[index], INK, bold, "ms")
+        if side and not column:
+            pen.text((left - GAP, y + height // 2), side[0].labels[row], INK, bold, "rm")
+    if side:
+        pen.text(((left + columns * across + left - GAP) // 2, first - LINE - 6), top.field, ACCENT, bold, "ms")
+        pen.text((left - GAP, first - 6), side[0].field, ACCENT, bold, "rs")
+    pen.text((left, sheet.height - GAP), footer, FAINT, small, "ls")
+    file = io.BytesIO()
+    sheet.save(file, "PNG")
+    return file.getvalue()
+
+
+def plot(sweep: "Sweep", metric: str, format: str) -> bytes:
+    """A metric's mean and spread against one field, or a heat map of its mean over two."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    # A user's value may hold dollar signs, which are not mathematics.
+    with rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
+        figure = Figure((7.2, 4.8), 110, facecolor=PAPER, layout="constrained")
+        axes = figure.add_subplot(facecolor=PAPER, xlabel=sweep.axes[-1].field)
+        axes.set_title(_title(sweep, metric), loc="left", color=INK, fontweight="bold")
+        (_draw_curve if len(sweep.axes) == 1 else _draw_heat)(axes, sweep, metric)
+        file = io.BytesIO()
+        figure.savefig(file, format=format)
+    return file.getvalue()
+
+
+def _draw_curve(axes: "Axes", sweep: "Sweep", metric: str) -> None:
+    (axis,), samples = sweep.axes, sweep.samples(metric)
+    numeric = all(isinstance(value, int | float) for value in axis.values) and axis.field != "seed"
+    places = np.array(axis.values if numeric else range(len(axis.values)), float)
+    order = np.argsort(places)
+    mean, spread = samples.mean(axis=-1), samples.std(axis=-1)
+    if numeric:
+        axes.fill_between(places[order], (mean - spread)[order], (mean + spread)[order], color=ACCENT, alpha=0.2, lw=0)
+        axes.plot(places[order], mean[order], "o-", color=ACCENT, markersize=4)
+        axes.locator_params(axis="x", integer=all(isinstance(value, int) for value in axis.values))
+    else:
+        axes.bar(places, mean.filled(np.nan), yerr=spread.filled(0), color=ACCENT, ecolor=INK, width=0.6)
+        _set_ticks(axes.xaxis, axis.labels)
+    axes.set_ylabel(f"{metric}, and its standard deviation" if len(sweep.seeds) > 1 else metric)
+    axes.set_axisbelow(True)
+    axes.grid(axis="y", alpha=0.3)
+
+
+def _draw_heat(axes: "Axes", sweep: "Sweep", metric: str) -> None:
+    means = sweep.mean(metric)
+    image = axes.imshow(means, cmap="viridis", aspect="auto", interpolation="nearest")
+    axes.figure.colorbar(image, label=metric)
+    axes.set_ylabel(sweep.axes[0].field)
+    _set_ticks(axes.yaxis, sweep.axes[0].labels)
+    _set_ticks(axes.xaxis, sweep.axes[1].labels)
+    if means.shape[0] <= MOST_TICKS and means.shape[1] <= 11:
+        for (row, column), mean in np.ndenumerate(means):
+            color = "white" if image.norm(mean) < 0.6 else INK
+            axes.text(column, row, figure_text(mean), ha="center", va="center", color=color, fontsize=9)
+
+
+def _set_ticks(axis: Any, labels: list[str]) -> None:
+    every = math.ceil(len(labels) / MOST_TICKS)
+    crowded = axis.axis_name == "x" and sum(map(len, labels[::every])) > 60
+    axis.set_ticks(range(0, len(labels), every), labels[::every], **{"rotation": 30, "ha": "right"} if crowded else {})
+
+
+def _title(sweep: "Sweep", metric: str) -> str:
+    return f"{metric}, mean of {len(sweep.seeds)} seeds" if len(sweep.seeds) > 1 else metric
+
+
+def _thumbnails(glimpses: list["Glimpse | None"], side: int) -> list[Image.Image]:
+    """Pictures of one size and scale. A run that failed leaves its picture blank."""
+    sizes = [np.multiply(glimpse.dots.shape[::-1], glimpse.shrink) for glimpse in glimpses if glimpse] or [[1, 1]]
+    extent = np.max(sizes, axis=0)
+    zoom = side // int(extent.max()) or side / int(extent.max())
+    width, height = (max(1, round(cells * zoom)) for cells in extent.tolist())
+    thumbnails = []
+    for glimpse in glimpses:
+        thumbnail = Image.new("RGB", (width, height), PALETTE[DEAD] if glimpse and not glimpse.theme else PAPER)
+        if glimpse:
+            dots, shrink, theme = glimpse
+            image = sketch_of(dots, theme) if theme else indexed(dots, tuple(PALETTE)).convert("RGB")
+            size = max(1, round(image.width * shrink * zoom)), max(1, round(image.height * shrink * zoom))
+            image = image.resize(size, Image.Resampling.NEAREST if zoom >= 1 else Image.Resampling.BOX)
+            thumbnail.paste(image, ((width - size[0]) // 2, (height - size[1]) // 2))
+        thumbnails.append(thumbnail)
+    return thumbnails
+
+
+def _font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
+    """The plots' own typeface."""
+    from matplotlib import get_data_path
+
+    return ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", f"DejaVuSans{'-Bold' * bold}.ttf"), size)

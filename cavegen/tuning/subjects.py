@@ -1,0 +1,137 @@
+"""The two things that a sweep can run: a cave recipe, and a simulation.
+
+A subject turns fields and seeds into a job. The job holds all it needs, so a worker needs no file.
+"""
+
+import math
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import cavegen
+from cavegen.automaton.hashing import Seed
+from cavegen.errors import CavegenError, check_whole
+from cavegen.files import read_text
+from cavegen.limits import MAX_STEPS
+from cavegen.presets import life_presets
+from cavegen.recipe import Recipe
+from cavegen.tuning.metrics import names_for
+from cavegen.tuning.sampling import Samples, measure, probes_for
+
+if TYPE_CHECKING:
+    from cavegen import Simulation
+
+Fields = dict[str, Any]
+
+GLIMPSE_SIDE = 256
+GENERATIONS = 100
+JOB_CELLS = 1 << 19  # small caves are measured many to a job
+
+
+class Glimpse(NamedTuple):
+    """A small picture in which each dot stands for `shrink` cells a side: a cave's walls, or a simulation's shades."""
+
+    dots: NDArray[Any]
+    shrink: int
+    theme: str | None  # None for a simulation
+
+
+Job = Callable[[], tuple[Samples, Glimpse | None]]
+
+
+class Caves:
+    """A recipe under changing fields."""
+
+    def __init__(self, source: Any, fields: Fields) -> None:
+        self._recipe = Recipe.load(source, **fields)
+        self.seed = self._recipe.seed
+        self.metrics = names_for(len(self._recipe.shape))
+        self.seeds_a_job = max(1, JOB_CELLS // math.prod(self._recipe.shape))
+        self.usual: Fields = {}  # what to vary when the user does not say
+        if "rule" not in fields:
+            self.usual = dict.fromkeys(("birth_limit", "death_limit"), "11..16" if self._recipe.depth else None)
+
+    def job(self, fields: Fields, seeds: Sequence[Seed], metrics: Sequence[str], pictured: bool) -> Job:
+        """The job that measures these seeds, and perhaps pictures the first."""
+        return partial(_run_caves, self._recipe.replace(**fields, seed=None), seeds, metrics, pictured)
+
+
+class Simulations:
+    """A simulation under changing fields, of which `steps` is the number of generations."""
+
+    metrics: tuple[str, ...] = ("population", "divisions")
+    seeds_a_job = 1
+
+    def __init__(self, source: Any, fields: Fields) -> None:
+        self._source, self._fields = source, {"steps": GENERATIONS} | fields
+        self.seed = fields.get("seed")
+        self.usual: Fields = dict.fromkeys(("division_age", "division_chance"))
+
+    def job(self, fields: Fields, seeds: Sequence[Seed], metrics: Sequence[str], pictured: bool) -> Job:
+        """The job that runs the one seed, and perhaps pictures it."""
+        fields = self._fields | fields | {"seed": seeds[0]}
+        steps = fields.pop("steps")
+        check_whole("steps", steps, 0, MAX_STEPS)
+        return partial(_run_simulation, cavegen.simulate(self._source, **fields), steps, metrics, pictured)
+
+
+def subject_of(source: Any, fields: Fields, varied: Iterable[str]) -> Caves | Simulations:
+    """What a source is. With none, it is the default cave or, if a field speaks of division, the default colony."""
+    dividing = _of_simulations((*fields, *varied))
+    if source is None:
+        source = "division" if dividing else "cavern"
+    return Simulations(source, fields) if dividing or _is_simulation(source) else Caves(source, fields)
+
+
+def _of_simulations(names: Iterable[str]) -> bool:
+    return any(name.lower().startswith(("division", "pattern", "cells")) for name in names)
+
+
+def _is_simulation(source: Any) -> bool:
+    import msgspec.toml
+
+    if not isinstance(source, str | os.PathLike):
+        return False
+    suffix = Path(source).suffix.lower()
+    if suffix == ".toml":
+        with suppress(msgspec.DecodeError, RecursionError):  # the recipe's reader will say what is wrong
+            return _of_simulations(msgspec.toml.decode("\n".join(read_text(source).splitlines())))
+    return suffix in (".rle", ".cells", ".lif", ".life", ".grid") or str(source).lower() in life_presets()
+
+
+def _run_caves(
+    recipe: Recipe, seeds: Sequence[Seed], metrics: Sequence[str], pictured: bool
+) -> tuple[Samples, Glimpse | None]:
+    glimpses: list[Glimpse] = []
+
+    def picture_first(cave: cavegen.Cave) -> float:
+        if pictured and cave.seed == seeds[0]:
+            walls = cave.walls if cave.depth is None else cave.walls[cave.depth // 2]
+            shrink = -(-max(walls.shape) // GLIMPSE_SIDE)
+            glimpses.append(Glimpse(walls[::shrink, ::shrink].copy(), shrink, cave.theme))
+        return 0
+
+    values, error = measure(recipe, seeds, [*probes_for(metrics), picture_first])
+    return Samples(values[:, :-1], error), glimpses[0] if glimpses else None
+
+
+def _run_simulation(
+    simulation: "Simulation", steps: int, metrics: Sequence[str], pictured: bool
+) -> tuple[Samples, Glimpse | None]:
+    try:
+        simulation.step(steps)
+    except CavegenError as error:
+        return Samples(np.full((1, len(metrics)), np.nan), str(error)), None
+    samples = Samples(np.array([[getattr(simulation, name) for name in metrics]], np.float64), None)
+    if not pictured:
+        return samples, None
+    x, y, width, height = simulation.box
+    shrink = max(1, -(-max(width, height) // GLIMPSE_SIDE))
+    shades = simulation.shades(x, y, max(1, -(-width // shrink)), max(1, -(-height // shrink)), shrink)
+    return samples, Glimpse(shades, shrink, None)

@@ -1,0 +1,217 @@
+"""Reading other people's maps, edited ones and damaged ones."""
+
+import base64
+import gzip
+import json
+import re
+import tracemalloc
+import zlib
+from contextlib import suppress
+
+import numpy as np
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tilemaps import cells, sample_cave
+
+import cavegen
+from cavegen import CavegenError
+
+FLIPPED = [1, 2147483649, 0, 1073741874, 0, 3758096434]
+PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstandard.compress}
+
+
+def packed(gids, compression):
+    return base64.b64encode(PACKERS[compression](np.array(gids, "<u4").tobytes())).decode()
+
+
+def layer(name="Layer", data="1,0,0,0,0,1", how='encoding="csv"', size='width="3" height="2"'):
+    return f'<layer name="{name}" {size}><data {how}>{data}</data></layer>'
+
+
+def tmx(*parts, orientation="orthogonal"):
+    tilesets = '<tileset firstgid="1" source="a.tsx"/><tileset firstgid="50" source="b.tsx"/>'
+    return f'<map orientation="{orientation}" tilewidth="10" tileheight="20">{tilesets}{"".join(parts)}</map>'
+
+
+def chunk(x, y, data="1,0", width=2, height=1):
+    return f'<chunk x="{x}" y="{y}" width="{width}" height="{height}">{data}</chunk>'
+
+
+@pytest.fixture
+def load(tmp_path):
+    def read(text, layer=None, suffix="tmx", encoding="utf-8"):
+        (tmp_path / f"map.{suffix}").write_bytes(text.encode(encoding))
+        return cavegen.load(tmp_path / f"map.{suffix}", layer=layer)
+
+    return read
+
+
+@pytest.mark.parametrize("compression", [*PACKERS, "csv", "xml"])
+def test_flipped_tiles_are_walls_in_every_encoding(load, compression):
+    if compression in PACKERS:
+        data, how = packed(FLIPPED, compression), {"encoding": "base64", "compression": compression}
+        xml = layer(data=f"\n  {data}\n ", how=f'encoding="base64" compression="{compression}"')
+    else:
+        data, how = FLIPPED, {}
+        tiles = "".join(f'<tile gid="{gid}"/>' if gid else "<tile/>" for gid in FLIPPED)
+        xml = layer(data=tiles, how="") if compression == "xml" else layer(data=",\r\n".join(map(str, FLIPPED)))
+    tmj = json.dumps({"layers": [{"type": "tilelayer", "width": 3, "height": 2, "data": data, **how}]})
+    for cave in (load(tmx(xml)), load(tmj, suffix="tmj"), load(tmj, suffix="json")):
+        assert np.array_equal(cave.walls, cells("##./#.#"))
+        assert (cave.passage, cave.recipe, cave.seed, cave.things) == (1, None, None, ())
+
+
+@pytest.mark.parametrize(
+    ("name", "layer", "shape", "walls"),
+    [
+        ("csv.tmx", None, (100, 100), 161),
+        ("gzip.tmx", None, (100, 100), 161),
+        ("zstd.tmx", None, (100, 100), 161),
+        ("xml-tiles.tmx", None, (100, 100), 70),
+        ("flipped.tmx", None, (2, 2), 4),
+        ("infinite-zlib.tmx", "Background", (48, 48), 2304),
+        ("infinite-zlib.tmx", "ground", (48, 48), 273),
+        ("groups.tmx", "group-1/tile-2", (8, 8), 9),
+        ("groups.tmx", "tile-3", (8, 8), 9),
+        ("wang.tmx", "Layer 1", (20, 30), 600),
+        ("group-array.tmj", "Tile Layer 1", (6, 8), 48),
+        ("group-array.tmj", "Tile Layer 1=1-8, 48", (6, 8), 9),
+        ("infinite-base64.tmj", "Tile Layer 1", (6, 8), 48),
+        ("auto-layers-basic.ldtk", None, (26, 37), 484),
+        ("all-features.ldtk", "Everything/IntGrid_without_rules", (36, 43), 72),
+        ("all-features.ldtk", "everything/IntGrid_8px_grid", (71, 85), 60),
+        ("all-features.ldtk", "Everything/Tiles", (36, 43), 32),
+    ],
+)
+def test_other_peoples_maps(samples, name, layer, shape, walls):
+    cave = cavegen.load(samples / "tilemaps" / name, layer=layer)
+    assert (cave.walls.shape, cave.walls.sum()) == (shape, walls)
+    assert cavegen.repair(cave, border=0).metrics.regions == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "layer", "message"),
+    [
+        ("groups.tmx", None, "--layer.*'tile-1', 'group-1/tile-2', 'group-2/group-3/tile-3'"),
+        ("groups.tmx", "tile-4", "no layer of tiles called 'tile-4'.*'tile-1'"),
+        ("wang.tmx", None, 'every cell.*--layer "Layer 1='),
+        ("all-features.ldtk", None, "LEVEL/LAYER.*'Everything'.*'IntGrid_8px_grid'"),
+        ("all-features.ldtk", "Autolayer", "which layer.*'Autolayer/IntGrid_with_rules'"),
+    ],
+)
+def test_an_unclear_layer_is_not_guessed(samples, name, layer, message):
+    with pytest.raises(CavegenError, match=message):
+        cavegen.load(samples / "tilemaps" / name, layer=layer)
+
+
+def test_layers_are_picked_by_name(load):
+    other = "0,1,1,1,1,0"
+    assert str(load(tmx(layer("Ground", other), f'<group name="g">{layer("Collision")}</group>'))) == "#..\n..#"
+    assert str(load(tmx(layer("a", other), layer("a")), "a #2")) == "#..\n..#"
+    assert str(load(tmx(layer("a", "7,2,2,3,3,2147483656")), "a=8-7")) == "#..\n..#"
+    with pytest.raises(CavegenError, match="'Walls', 'collision'"):
+        load(tmx(layer("Walls"), layer("collision")))
+
+
+def test_an_infinite_map_is_cut_to_its_tiles_and_its_points_follow(load):
+    point = '<objectgroup><object name="Spawn" x="-25" y="10"><point/></object></objectgroup>'
+    cave = load(tmx(layer(data=chunk(-4, -1) + chunk(-2, 1, "0,1") + chunk(900, 900, "0,0")), point))
+    assert (str(cave), cave.spawn) == ("#...\n....\n...#", (1, 1))
+
+
+def test_objects_of_every_shape_are_taken_at_their_centre(load):
+    objects = (
+        '<object name="exit" x="10" y="0" width="10" height="20"/><object name="zone" width="30" height="40"/>'
+        '<object class="spawn" gid="3" x="0" y="20" width="10" height="20"/>'
+        '<object type="coin" x="25" y="5"><point/></object><object name="lost" x="nan"><point/></object>'
+    )
+    cave = load(tmx(layer(data="0,0,0,0,0,0"), f'<group offsety="20"><objectgroup>{objects}</objectgroup></group>'))
+    assert (cave.spawn, cave.exit, cave.things) == ((0, 1), (1, 1), (("coin", 2, 1),))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_old_and_resaved_files(load, encoding):
+    head = '\n<?xml version="1.0" encoding="UTF-8"?>\r\n<!DOCTYPE map SYSTEM "map.dtd">'
+    assert str(load(head + tmx(layer("стены", "1, 0, 0,\n\n0,0,1,\n")), "стены", encoding=encoding)) == "#..\n..#"
+
+
+def test_points_moved_in_the_editor_win_and_survive_repair(cli, tmp_path):
+    cavegen.Cave(cells("#########/#...#...#/#...#...#/#...#...#/#########"), passage=2).save("a.tmj")
+    saved = json.loads((tmp_path / "a.tmj").read_text())
+    spawn, exit_ = saved["layers"][-1]["objects"]
+    spawn.update(x=7.7 * 16, y=1.2 * 16)  # so near the corner that a body centred there would be in the wall
+    exit_.update(x=2 * 16, y=3 * 16)
+    (tmp_path / "a.tmj").write_text(json.dumps(saved))
+    cli("convert", "a.tmj", "--repair", "-o", "b.tmx")
+    cave = cavegen.load("b.tmx")
+    assert (cave.spawn, cave.exit, cave.path) == ((6, 1), (1, 2), 6)
+
+
+REFUSALS = {
+    "not a valid Tiled map": "<map",
+    "<tileset>": "<tileset/>",
+    "no layer of tiles": tmx(),
+    "hexagonal": tmx(layer(), orientation="hexagonal"),
+    "only 2": tmx(layer(data="1,0")),
+    "holds more": tmx(layer(data="1," * 7)),
+    "valid": tmx(layer(data="1,0,0,0,0,-1")),
+    "'lzma'": tmx(layer(data="AAAA", how='encoding="base64" compression="lzma"')),
+    "unpacked": tmx(layer(data="AAAA", how='encoding="base64" compression="zstd"')),
+    "limit": tmx(layer(size='width="100000" height="100000"')),
+    "past the limit": tmx(layer(data=chunk(0, 0) + chunk(10**9, 10**9))),
+    "Split": tmx(layer(data=chunk(0, 0, "", 16384, 16384) * 2)),
+    "no tiles": tmx(layer(data=chunk(0, 0, "0,0"))),
+    "Entities": '<!DOCTYPE map [<!ENTITY a "aaaa">]>' + tmx(layer("&a;")),
+    "recursion": tmx("<group>" * 5000, "</group>" * 5000),
+    "damaged": tmx('<properties><property name="cavegen" value="{"/></properties>', layer()),
+}
+
+
+@pytest.mark.parametrize("message", REFUSALS)
+def test_malformed_maps_are_refused(load, message):
+    with pytest.raises(CavegenError, match=message):
+        load(REFUSALS[message])
+
+
+@pytest.mark.parametrize("compression", ["zlib", "gzip", "zstd"])
+def test_a_bomb_is_not_inflated(load, compression):
+    bomb = tmx(layer(data=packed(np.zeros(1 << 23), compression), how=f'encoding="base64" compression="{compression}"'))
+    tracemalloc.start()
+    with pytest.raises(CavegenError, match="holds more"):
+        load(bomb)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1 << 22
+
+
+@pytest.fixture(scope="module")
+def good_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fuzz")
+    texts = [("tmx", tmx(layer(data=chunk(-2, 0, packed([1, 0], "zlib")), how='encoding="base64" compression="zlib"')))]
+    for suffix in ("tmx", "tmj", "ldtk"):
+        sample_cave(width=9, height=8, things=[{"name": "a b"}]).save(folder / f"good.{suffix}")
+        text = (folder / f"good.{suffix}").read_text()
+        # Tilesets and rules are most of each file, and no reader looks at them.
+        unread = (
+            r'(?s)<tileset .*</tileset>|(?<="tilesets": \[)\s*\{"firstgid[^\n]*|"autoRuleGroups": \[\s+\{.*?\n    \],'
+        )
+        texts.append((suffix, re.sub(unread, "", text)))
+    return folder, [(suffix, re.findall(r"-?\w+|\W", text)) for suffix, text in texts]
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_mutated_maps_load_or_are_refused(good_files, data):
+    folder, files = good_files
+    suffix, tokens = data.draw(st.sampled_from(files))
+    tokens = list(tokens)
+    numbers = [place for place, token in enumerate(tokens) if token[-1].isdigit()]
+    odd = st.sampled_from(["", "0", "-1", "2.5", "1e308", "nan", "null", "[]", '"x"', "9" * 9, "9" * 30, "\0", "<"])
+    for _ in range(data.draw(st.integers(1, 4))):
+        tokens[data.draw(st.sampled_from(numbers) | st.integers(0, len(tokens) - 1))] = data.draw(odd)
+    (folder / f"bad.{suffix}").write_text("".join(tokens))
+    with suppress(CavegenError):
+        cave = cavegen.load(folder / f"bad.{suffix}")
+        assert not any(cave.is_wall(x, y) for _, x, y in cave.things)
