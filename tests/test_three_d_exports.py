@@ -156,4 +156,4 @@ def test_a_cutaway_never_loads_as_a_flat_map(tmp_path, shape, fill, tile_size):
 
 def test_a_huge_picture_is_refused(cave, tmp_path):
     with pytest.raises(CavegenError, match="tile size"):
-        cave.save(tmp_path / "cave.png", tile_size=1024)
+        cave.save(tmp_path / "cave.png", tile_size=256)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cavegen.automaton.counting import step_by_counting
+from cavegen.automaton.cubic import step_cubic, suits_cubic
 from cavegen.automaton.grid import Cells, Grid, as_cells, grid_of
 from cavegen.automaton.moore import step_rows, table_of
 from cavegen.automaton.rules import Rule, parse_rule
@@ -56,11 +57,12 @@ def advance(
     With `pillars`, a cell also comes alive where at most that many of the 21 cells within radius 2 are.
     """
     nearest = rule.radius == 1 and rule.shape == "square" and len(grid.shape) == 2
+    kernel = (_step_torus if grid.wrap else _step_plane) if nearest else step_cubic if suits_cubic(grid, rule) else None
     while steps:
         before, taken = words, 1
-        if nearest:
+        if kernel:
             taken = min(steps, STRIDE_STEPS) if pillars is None and pins is None else 1
-            words = (_step_torus if grid.wrap else _step_plane)(grid, words, rule, taken, outside)
+            words = kernel(grid, words, rule, taken, outside)
         else:
             words = step_by_counting(grid, words, rule, outside)
         if pillars is not None:
