@@ -1,1 +1,1 @@
-"""What batches and bakes are made of: seeds as text, files as bytes, and a ledger of finished work."""
+"""Work in bulk: batches of caves and bakes of endless worlds, which run anywhere and go on after a stop."""

@@ -34,7 +34,7 @@ def command(
       cavegen bake cavern --seed 7 --size 1024x1024 -o deep.world
       cavegen bake tunnels --seed 7 --at -20000,-20000 --size 40000x40000 -o deep.npy
     """
-    from cavegen.bake import bake
+    from cavegen.bulk.bake import bake
 
     look = {name: value for name, value in take_look(options).items() if value is not None}
     size = parse_size(options.pop("size") or "1024x1024")

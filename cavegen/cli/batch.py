@@ -14,7 +14,7 @@ from cavegen.cli.output import progress, tell
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from cavegen.batch import Batch, Outcome
+    from cavegen.bulk.batch import Batch, Outcome
 
 SHOWN_FAILURES = 10
 
@@ -43,7 +43,7 @@ def command(
       cavegen batch halls --seeds 1..5000 --keep loops=5..10 --keep path=150.. -o 'best/{seed:04}.png'
       cavegen batch --seeds 1..100 --size 200x200 > metrics.csv
     """
-    from cavegen.batch import run_batch
+    from cavegen.bulk.batch import run_batch
     from cavegen.bulk.seeds import seeds_of
 
     if options["seed"] is not None:
