@@ -77,7 +77,7 @@ def test_the_scene_draws_our_picture(tmp_path, tiling, size):
         for (x, y), (source, column, row, alternative) in cells_of(layer).items():
             assert (source, atlas[f"{column}:{row}/{alternative}"]) == (0, "0")
             left, top = (margin + line * (size + gap) for line in (column, row))
-            tile = sheet.crop((left, top, left + size, top + size))
+            tile = sheet.crop((left, top, left + size, top + size)).convert("RGBa")
             picture.paste(tile, (x * size + shift, y * size + shift), tile)
     assert np.array_equal(picture, tiled(cave.walls, Tileset.builtin("stone", size, tiling), False, "stone"))
     assert [each["name"] for each in scene if "tile_map_data" in each and "collision_enabled" not in each] == [

@@ -65,7 +65,7 @@ def test_the_plain_fields_draw_our_picture(tmp_path, tiling, size):
             y, x = (line * size for line in divmod(tile["d"][-1], layer["__cWid"]))
             top, left = (sheet["padding"] + line * step for line in divmod(tile["t"], sheet["__cWid"]))
             assert (tile["px"], tile["src"]) == ([x, y], [left, top])
-            art = image.crop((left, top, left + size, top + size))
+            art = image.crop((left, top, left + size, top + size)).convert("RGBa")
             picture.paste(art, (x + shift, y + shift), art)
     assert np.array_equal(picture, tiled(cave.walls, Tileset.builtin("stone", size, tiling), False, "stone"))
 

@@ -15,7 +15,7 @@ from cavegen import Tileset
 from cavegen.render.picture import tiled
 
 SUFFIXES = ["tmx", "tmj"]
-# Prints what arcade loads, and saves what it draws: exactly, and at an odd zoom half a pixel off.
+# Prints what arcade loads, and saves what it draws: exactly, and at an odd zoom half a pixel off over two colours.
 ARCADE = """
 import json, sys, arcade
 from arcade.gl import NEAREST
@@ -29,9 +29,11 @@ for path in sys.argv[1:]:
         "points": [[each.name, *each.shape] for each in level.object_lists["things"]],
         "seed": level.properties["seed"],
     }
-    for name, zoom, shift, sampling in (("exact", 1, 0, (NEAREST, NEAREST)), ("zoomed", 1.37, 0.5, None)):
+    for name, zoom, shift, sampling in (
+        ("exact", 1, 0, (NEAREST, NEAREST)), ("magenta", 1.37, 0.5, None), ("green", 1.37, 0.5, None)
+    ):
         with arcade.Camera2D(zoom=zoom, position=(296 + shift, 176 + shift)).activate():
-            window.clear(color=(255, 0, 255))
+            window.clear(color=(0, 255, 0) if name == "green" else (255, 0, 255))
             arcade.Scene.from_tilemap(level).draw(filter=sampling)
         arcade.get_image().convert("RGB").save(f"{path}.{name}.png")
 print(json.dumps(found))
@@ -144,8 +146,7 @@ def test_arcade_finds_the_cave_and_draws_it_without_seams(program, tmp_path):
         assert found["points"][:2] == ends
         ours = picture_of(cave, Tileset.builtin(tiling=tiling)).astype(int)
         assert np.abs(np.asarray(Image.open(f"{path}.exact.png")) - ours).max() <= 1
-        red, green, blue = np.asarray(Image.open(f"{path}.zoomed.png")).astype(int).transpose(2, 0, 1)
-        assert (np.minimum(red, blue) - green).max() <= (ours[..., ::2].min(axis=2) - ours[..., 1]).max() + 2
+        assert np.array_equal(Image.open(f"{path}.magenta.png"), Image.open(f"{path}.green.png"))  # none shows through
 
 
 def test_own_tileset_is_found_after_the_game_folder_moves(program, cli, tmp_path):

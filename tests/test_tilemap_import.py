@@ -75,7 +75,7 @@ def test_flipped_tiles_are_walls_in_every_encoding(load, compression):
         ("infinite-zlib.tmx", "ground", (48, 48), 273),
         ("groups.tmx", "group-1/tile-2", (8, 8), 9),
         ("groups.tmx", "tile-3", (8, 8), 9),
-        ("wang.tmx", "Layer 1", (20, 30), 600),
+        ("wang.tmx", None, (20, 30), 600),  # one tile throughout, like flipped.tmx: nothing to choose between
         ("group-array.tmj", "Tile Layer 1", (6, 8), 48),
         ("group-array.tmj", "Tile Layer 1=1-8, 48", (6, 8), 9),
         ("infinite-base64.tmj", "Tile Layer 1", (6, 8), 48),
@@ -96,7 +96,6 @@ def test_other_peoples_maps(samples, name, layer, shape, walls):
     [
         ("groups.tmx", None, "--layer.*'tile-1', 'group-1/tile-2', 'group-2/group-3/tile-3'"),
         ("groups.tmx", "tile-4", "no layer of tiles called 'tile-4'.*'tile-1'"),
-        ("wang.tmx", None, 'every cell.*--layer "Layer 1='),
         ("all-features.ldtk", None, "LEVEL/LAYER.*'Everything'.*'IntGrid_8px_grid'"),
         ("all-features.ldtk", "Autolayer", "which layer.*'Autolayer/IntGrid_with_rules'"),
     ],
@@ -113,6 +112,8 @@ def test_layers_are_picked_by_name(load):
     assert str(load(tmx(layer("a", "7,2,2,3,3,2147483656")), "a=8-7")) == "#..\n..#"
     with pytest.raises(CavegenError, match="'Walls', 'collision'"):
         load(tmx(layer("Walls"), layer("collision")))
+    with pytest.raises(CavegenError, match=r'every cell.*--layer "a=2".*holds 2, 3, 7'):
+        load(tmx(layer("a", "7,2,2,3,3,7")))
 
 
 def test_an_infinite_map_is_cut_to_its_tiles_and_its_points_follow(load):

@@ -126,7 +126,7 @@ def _side_image_stem(tileset: Tileset) -> str | None:
         layout = (tileset.columns, dict(tileset.masks), dict(tileset.grounds), dict(tileset.sprites))
         return f"{tileset.name}-{zlib.crc32(repr(layout).encode()) & 0xFFFF:04x}"
     # Not every engine reads a GIF, or knows that Tiled takes one colour for clear. Those need a plain copy.
-    own, pixels = open_image(tileset.image_path, ("PNG", "GIF", "BMP", "JPEG")), tileset.image.tobytes()
+    own, pixels = open_image(tileset.image_path), tileset.image.tobytes()
     if own.format != "GIF" and own.convert("RGBA").tobytes() == pixels:
         return None
     return f"{tileset.image_path.stem}-{zlib.crc32(pixels):08x}"

@@ -13,8 +13,8 @@ from cavegen.limits import MAX_CELLS
 _SIGNATURE_BYTES = 16
 
 
-def open_image(path: Path, formats: tuple[str, ...]) -> Image.Image:
-    """The decoded image, at 8 bits a channel at most. `formats` are among "PNG", "GIF", "BMP" and "JPEG"."""
+def open_image(path: Path, formats: tuple[str, ...] = ("PNG", "GIF", "BMP", "JPEG")) -> Image.Image:
+    """The decoded image, at 8 bits a channel at most. `formats` may narrow the choice."""
     data = read_bytes(path)
     Image.preinit()
     # Image.open would refuse our largest pictures, by a limit that can only be lifted for the whole process.

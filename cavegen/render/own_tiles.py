@@ -18,7 +18,6 @@ from cavegen.render.images import open_image
 MAX_TILES = 1 << 16
 # The columns, and each tile's mask in reading order; None is the floor.
 LAYOUTS = {"blob": (8, (*BLOB_MASKS, None)), "corner": (4, (None, *CORNER_MASKS[1:]))}
-_IMAGE_FORMATS = ("PNG", "GIF", "BMP", "JPEG")
 _ROCK, _FLOOR = re.compile("(?i)rock|wall|cliff|solid"), re.compile("(?i)floor|ground|grass|dirt|sand")
 _USED_PLACES = {"corner": CORNERS, "edge": SIDES, "mixed": 255}
 
@@ -38,7 +37,7 @@ def read_tileset(path: Path) -> dict[str, Any]:
 
 
 def _from_layout(path: Path) -> dict[str, Any]:
-    image = open_image(path, _IMAGE_FORMATS).convert("RGBA")
+    image = open_image(path).convert("RGBA")
     for tiling, (columns, masks) in LAYOUTS.items():
         size = image.width // columns
         if image.size == (columns * size, len(masks) // columns * size):
@@ -105,7 +104,7 @@ def _sheet(root: Element, path: Path) -> dict[str, Any]:
     if size < 1 or min(margin, spacing) < 0:
         raise ValueError("a size is out of range")
     image_path = (path.parent / entry.attrib["source"].replace("\\", "/")).resolve()
-    image = open_image(image_path, _IMAGE_FORMATS).convert("RGBA")
+    image = open_image(image_path).convert("RGBA")
     if clear := entry.get("trans"):
         pixels = np.array(image)
         pixels[(pixels[..., :3] == ImageColor.getrgb("#" + clear.lstrip("#"))[:3]).all(axis=2)] = 0

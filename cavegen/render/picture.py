@@ -120,7 +120,8 @@ def _lay(image: Image.Image, tileset: Tileset, tiles: TileIds, offset: int) -> N
     rows = max(1, _BAND_PIXELS // (image.width * size))
     for top in range(0, len(tiles), rows):
         pixels = tileset.pixels[tiles[top : top + rows]].swapaxes(1, 2)
-        band = Image.fromarray(pixels.reshape(len(pixels) * size, -1, 4))
+        # Tiled blends with premultiplied alpha, which rounds differently.
+        band = Image.fromarray(pixels.reshape(len(pixels) * size, -1, 4)).convert("RGBa")
         image.paste(band, (offset, top * size + offset), band)
 
 
