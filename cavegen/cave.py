@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cavegen.lazy import lazy
 from cavegen.automaton.grid import Cells, Grid, Point, as_cells, count, grid_of
 from cavegen.automaton.hashing import Seed, as_seed, stream_key
 from cavegen.connect import walking
@@ -17,6 +16,7 @@ from cavegen.connect.regions import Regions
 from cavegen.errors import CavegenError, check_whole
 from cavegen.files import PathLike
 from cavegen.kernels.words import Words
+from cavegen.lazy import lazy
 from cavegen.limits import MAX_PASSAGE
 from cavegen.recipe import Recipe
 
@@ -57,7 +57,7 @@ class Cave:
     seed: Seed | None
     placed: Marks  # by the user
     stored = Marks()  # by cavegen, before the cave was saved
-    _natural: Words | None
+    natural_words: Words | None  # the floor before repair, if that is known
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class Cave:
         if wrap and cells.ndim == 3:
             raise CavegenError("A 3D cave cannot wrap.")
         self.grid = grid_of(cells.shape, bool(wrap))
-        self.floor_words, self._natural = self.grid.invert(self.grid.pack(cells)), None
+        self.floor_words, self.natural_words = self.grid.invert(self.grid.pack(cells)), None
         self.passage, self.recipe, self.seed = int(passage), recipe, None if seed is None else as_seed(seed)
         self.placed = Marks(
             None if spawn is None else self._point(spawn),
@@ -94,10 +94,14 @@ class Cave:
     ) -> "Cave":  # fmt: skip
         """A cave straight from the pipeline, with its floor after and before repair."""
         cave = cls.__new__(cls)
-        cave.grid, cave.floor_words, cave._natural = grid, floor, natural
+        cave.grid, cave.floor_words, cave.natural_words = grid, floor, natural
         cave.passage, cave.recipe, cave.seed = passage, recipe, seed
         cave.placed = cave.on_floor(placed) if any(placed) else placed
         return cave
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy leaves out the unpacked arrays, which are large and would come back writable."""
+        return {name: value for name, value in vars(self).items() if name not in ("walls", "positions", "distance")}
 
     def __repr__(self) -> str:
         return f"<Cave {'x'.join(map(str, reversed(self.grid.shape)))}, seed {self.seed!r}>"
@@ -171,7 +175,7 @@ class Cave:
         if not self.has_room:
             raise CavegenError(f"This map has no floor where a body of {self.passage} cells a side fits. Repair it.")
         positions = self.position_words
-        if self._natural is None or self._natural is self.floor_words:  # not repaired, so perhaps in pieces
+        if self.natural_words is None or self.natural_words is self.floor_words:  # not repaired, so perhaps in pieces
             regions = Regions(self.grid, positions)
             positions = regions.only(regions.largest)
         return walking.corner_position(self.grid, positions)
@@ -223,7 +227,7 @@ class Cave:
     @lazy
     def repair_counts(self) -> tuple[int, int]:
         """How many cells repair dug, and how many it filled."""
-        natural = self.floor_words if self._natural is None else self._natural
+        natural = self.floor_words if self.natural_words is None else self.natural_words
         return count(self.floor_words & ~natural), count(natural & ~self.floor_words)
 
     @lazy

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from cavegen.errors import CavegenError
 from cavegen.limits import MAX_FILE_BYTES
@@ -43,7 +43,8 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         if target.exists() and not os.access(target, os.W_OK):
             raise CavegenError(f"Cannot write {path}: it is read-only. Name another file.")
         draft = target.with_name(f".cavegen-{os.urandom(8).hex()}.part")
-        with safer.open(target, "wb", temp_file=draft, make_parents=True) as file:
+        with safer.open(target, "wb", temp_file=draft, make_parents=True) as opened:
+            file = cast(BinaryIO, opened)
             yield file
             file.flush()
             os.fsync(file.fileno())

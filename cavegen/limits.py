@@ -6,6 +6,7 @@ from cavegen.errors import CavegenError
 
 MAX_CELLS = 1 << 28
 MAX_FILE_BYTES = 1 << 31
+MAX_STAGE_BYTES = 1 << 31
 MAX_STEPS = 1_000_000
 MAX_PASSAGE = 256
 MAX_RADIUS = 500

@@ -15,6 +15,7 @@ from cavegen.connect.repair import Needs, dig_tunnels, keep_largest
 from cavegen.errors import CavegenError
 from cavegen.growth import first_walls, grow
 from cavegen.kernels.words import Words
+from cavegen.limits import MAX_STAGE_BYTES
 from cavegen.recipe import Recipe
 from cavegen.recipe_io import RecipeSource, resolve
 from cavegen.sketching import Layout, lay_out
@@ -53,6 +54,11 @@ def generate(recipe: RecipeSource = "cavern", *, seed: Seed | None = None, **ove
 def stages(recipe: RecipeSource = "cavern", *, seed: Seed | None = None, **overrides: Any) -> Stages:
     """The map after the fill, after each step, and after the repair. It takes what `generate` takes."""
     recipe, seed, grid, layout, first = _begin(recipe, seed, overrides)
+    if (steps := sum(phase.steps for phase in recipe.phases)) * first.nbytes > MAX_STAGE_BYTES:
+        raise CavegenError(
+            f"The maps of {steps:,} steps at this size are past the limit of {MAX_STAGE_BYTES >> 30} GiB. "
+            "Take fewer steps, or a smaller map."
+        )
     walls = [first, *grow(grid, first, recipe, layout.pins, every_step=True)]
     if repaired := recipe.connect != "none":
         walls.append(grid.invert(_playable(grid, grid.invert(walls[-1]), recipe, seed, layout.pins)))

@@ -1,7 +1,7 @@
 """Recipes as users give them: preset names, TOML files, and overrides typed in Python or on the command line."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -26,7 +26,8 @@ _RULE_FIELDS = ("birth_limit", "death_limit", "rule")
 def resolve(source: RecipeSource = "cavern", /, **overrides: Any) -> Recipe:
     """The recipe of a preset, a TOML file or a `Recipe`, with overrides."""
     # Games ask for the same recipe again and again. Files may change, and arrays and dicts cannot be keys.
-    if (source in cave_presets() if isinstance(source, str) else isinstance(source, Recipe)) and "sketch" not in overrides:
+    fixed = isinstance(source, Recipe) or (isinstance(source, str) and source in cave_presets())
+    if fixed and not ("sketch" in overrides and _names_file(overrides["sketch"])):
         try:
             return _remembered(source, **overrides)
         except TypeError:
@@ -130,7 +131,7 @@ def _overridden(source: RecipeSource, /, **overrides: Any) -> Recipe:
     return recipe_from(fields)
 
 
-_remembered = lru_cache(maxsize=256, typed=True)(_overridden)
+_remembered: Callable[..., Recipe] = lru_cache(maxsize=256, typed=True)(_overridden)
 
 
 def _names_file(sketch: object) -> bool:

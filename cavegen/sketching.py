@@ -60,7 +60,9 @@ def _scaled(marks: Drawing, grid: Grid) -> Drawing:
             f"The sketch is {width}x{height}, larger than the map of {grid.width}x{grid.height}. "
             f"Set the size to {width}x{height} or more."
         )
-    return marks[np.arange(grid.height) * height // grid.height][:, np.arange(grid.width) * width // grid.width]
+    rows, columns = np.arange(grid.height) * height // grid.height, np.arange(grid.width) * width // grid.width
+    scaled: Drawing = marks.take(rows, axis=0).take(columns, axis=1)
+    return scaled
 
 
 def _clear_border(marks: Drawing, inside: Drawing, border: int, coarse: bool) -> None:
@@ -89,7 +91,7 @@ def _cut_entrance(marks: Drawing, side: str, passage: int, border: int, key: int
     places = np.flatnonzero(~windows((strip == WALL).any(axis=0), passage).any(axis=1))
     if not len(places):
         raise CavegenError(f"Pinned walls leave no gap of {passage} on the {side} side for an entrance. Leave one.")
-    beside_floor = places[windows(strip[border] == FLOOR, passage).all(axis=1)[places] & (strip[0, places] == FREE)]
+    beside_floor = places[windows(strip[border] == FLOOR, passage)[places].all(axis=1) & (strip[0, places] == FREE)]
     places = beside_floor if len(beside_floor) else places
     middle = places[len(places) // 4 : len(places) - len(places) // 4]
     opening = strip[:, (first := middle[key % len(middle)]) : first + passage]

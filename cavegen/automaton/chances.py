@@ -26,7 +26,7 @@ def stored_thresholds(given: ArrayLike) -> NDArray[np.uint16]:
     low, high = chances.min(), chances.max()
     if not 0 <= low <= high <= 1:
         raise CavegenError(f"A fill array holds chances from 0 to 1, but this one runs from {low:g} to {high:g}.")
-    return np.rint(chances * np.float32(CERTAIN)).astype("<u2")
+    return np.asarray(np.rint(chances * np.float32(CERTAIN)), "<u2")
 
 
 def noise_term(noise: Field, strength: float) -> Thresholds:

@@ -45,7 +45,9 @@ def _padded(grid: Grid, words: Words, first: int, last: int, radius: int, outsid
     padded = np.full((last - first + 2 * radius, *(side + 2 * radius for side in grid.shape[1:])), outside, np.uint8)
     start, stop = max(0, first - radius), min(len(words), last + radius)
     inner = [slice(radius, -radius)] * (padded.ndim - 1)
-    padded[(slice(start - first + radius, stop - first + radius), *inner)] = grid.unpack(words[start:stop]).view(np.uint8)
+    padded[(slice(start - first + radius, stop - first + radius), *inner)] = grid.unpack(words[start:stop]).view(
+        np.uint8
+    )
     return padded
 
 
@@ -99,7 +101,9 @@ def _row_offsets(neighbourhood: Rule, strides: tuple[int, ...]) -> tuple[list[in
     radius, starts = neighbourhood.radius, defaultdict(list)
     for offsets in product(range(-radius, radius + 1), repeat=len(strides) - 1):
         reach = neighbourhood.reach(*offsets)
-        starts[reach].append(radius - reach + sum((radius + by) * step for by, step in zip(offsets, strides, strict=False)))
+        starts[reach].append(
+            radius - reach + sum((radius + by) * step for by, step in zip(offsets, strides, strict=False))
+        )
     return tuple(starts[reach] for reach in range(radius + 1))
 
 

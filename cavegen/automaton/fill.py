@@ -75,7 +75,9 @@ def _hashed_below(number: Word, threshold: Any) -> Word:
 
 
 @kernel
-def _fill_evenly(rows: Words, key: Word, column: int, row: int, top: int, bottom: int, threshold: int, width: int) -> None:
+def _fill_evenly(
+    rows: Words, key: Word, column: int, row: int, top: int, bottom: int, threshold: int, width: int
+) -> None:
     words = rows[top:bottom]
     _number_words(words, key, column, row, top)
     t = threshold

@@ -60,9 +60,9 @@ def fractal_noise(
             axes.append(axis := axis_of(start, count, frequency, phase % UNIT))
             lines = as_word(axis.first_line) + np.arange(axis.lines[-1] + 2, dtype=np.uint64)
             lattice = fold(lattice[..., None], lines % np.uint64(int(frequency * period)) if period else lines)
-        add_perlin(
-            total, _DIRECTIONS[lattice[0] >> 61], *axes, weight=Fraction(2 ** (octaves - 1 - octave), 2**octaves - 1)
-        )
+        rows, columns = axes
+        weight = Fraction(2 ** (octaves - 1 - octave), 2**octaves - 1)
+        add_perlin(total, _DIRECTIONS[lattice[0] >> 61], rows, columns, weight)
     return total
 
 

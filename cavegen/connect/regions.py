@@ -4,16 +4,15 @@ A run's number is how many runs start before it, so finding it is one population
 the main region are ever listed.
 """
 
-
 import numpy as np
 from numpy.typing import NDArray
 
-from cavegen.lazy import lazy
 from cavegen.automaton.grid import Grid
 from cavegen.connect.bitmaps import Geometry
 from cavegen.kernels import choose, inline, itemwise, kernel
 from cavegen.kernels.threads import band_count, in_bands
 from cavegen.kernels.words import ALL, LAST_BIT, ONE, UNSIGNED, ZERO, Words, below, lowest_bit, popcount
+from cavegen.lazy import lazy
 
 Numbers = NDArray[np.uint32]
 Runs = NDArray[np.int64]  # a row for each run, in reading order
@@ -34,7 +33,9 @@ class Regions:
         bands = band_count(rows, 2 * len(flat)) if len(grid.shape) == 2 else 1
         if bands > 1:
             link = choose(_link_rows, 3 * runs)
-            in_bands(lambda top, bottom: link(*arrays, top * stride, bottom * stride, stride, True), rows, 2 * len(flat))
+            in_bands(
+                lambda top, bottom: link(*arrays, top * stride, bottom * stride, stride, True), rows, 2 * len(flat)
+            )
         label = choose(_label, 2 * len(flat) + 3 * runs)
         # The main region has the most runs, which makes it the cheapest to leave out.
         self.count, self.main, self._minor_count = label(*arrays, np.empty(runs, np.uint32), grid.geometry, bands)

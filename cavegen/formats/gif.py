@@ -70,8 +70,8 @@ def _history(cave: Cave) -> Iterator[Cells]:
         shown = min(count, MAX_STEP_FRAMES)
         # Where steps must be left out, they are the late ones.
         yield from (made[frame + (count - shown) * frame**3 // max(shown - 1, 1) ** 3] for frame in range(shown))
-    elif cave._natural is not None:
-        yield cave.grid.unpack(~cave._natural)
+    elif cave.natural_words is not None:
+        yield cave.grid.unpack(~cave.natural_words)
 
 
 def _palette_of(frames: list[Image.Image]) -> Image.Image:

@@ -33,7 +33,7 @@ def record_of(cave: Cave) -> Record:
     """The record of a cave."""
     return Record(
         seed=None if cave.seed is None else str(cave.seed),
-        recipe=cave.recipe and recipe_fields(cave.recipe),
+        recipe=recipe_fields(cave.recipe) if cave.recipe else None,
         passage=cave.passage,
         wrap=cave.wrap,
         spawn=cave.spawn if cave.has_room else None,
@@ -75,11 +75,13 @@ def restore(walls: ArrayLike, record: Record | str | None, shown: Marks = Marks(
             raise CavegenError(f"The stored spawn or exit, {list(end)}, is not a point of this map.")
     things = None if record.things is None or cave.depth else tuple(Thing(*thing) for thing in record.things)
     saved = Marks(record.spawn, record.exit, things)
-    cave.stored = cave.on_floor(saved._make(old if new is None else new for old, new in zip(saved, shown, strict=True)))
-    cave.placed = saved._make(
+    latest: list[Any] = [old if new is None else new for old, new in zip(saved, shown, strict=True)]
+    cave.stored = cave.on_floor(Marks(*latest))
+    chosen: list[Any] = [
         kept if name in record.placed or new not in (None, old) else None
         for name, kept, old, new in zip(Marks._fields, cave.stored, saved, shown, strict=True)
-    )
+    ]
+    cave.placed = Marks(*chosen)
     if record.checksum == _checksum(cave):
         cave.repair_counts = record.repair_counts
     return cave

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from cavegen.lazy import lazy
 from cavegen.automaton.grid import Cells, grid_of
 from cavegen.automaton.hashing import Seed, as_seed
 from cavegen.connect.bodies import positions_in
 from cavegen.errors import check_whole
+from cavegen.lazy import lazy
 from cavegen.limits import MAX_CELLS, check_size
 from cavegen.recipe_io import RecipeSource, resolve
 from cavegen.world.chunks import Chunking, chunk_floor, natural_floor

@@ -24,7 +24,9 @@ from cavegen.growth import first_walls, grow
 from cavegen.kernels.words import Words
 from cavegen.recipe import Chances, Recipe
 
-LEAST_STEP, LEAST_MARGIN = 256, 32
+LEAST_STEP = 251  # a prime, so that borders keep in step neither with the veins of the rock nor with a noise's lattice
+LEAST_MARGIN = 32
+ZIGZAG = 139  # cells from one tooth of a border to the next
 MOST_MARGIN, MOST_REACH = 600, 1000
 
 
@@ -54,7 +56,7 @@ class Chunking(NamedTuple):
         margin = max(LEAST_MARGIN, recipe.min_region + 2 * recipe.passage, 8 * recipe.passage)
         if margin > MOST_MARGIN:
             raise CavegenError("An endless world takes a min_region of up to 500 and a passage of up to 50.")
-        return cls(max(LEAST_STEP, 4 * margin), margin)
+        return cls(max(LEAST_STEP, 4 * margin + 1), margin)
 
     @property
     def size(self) -> int:
@@ -94,7 +96,7 @@ def chunk_floor(recipe: Recipe, seed: Seed, chunking: Chunking, column: int, row
     natural, allowed = grid.pack(cells) & diggable, positions_in(grid, diggable, passage)
     rock = Rock(natural, allowed, passage, stream_key(seed, "tunnels"), x, y)
     regions = Regions(grid, roomy_floor(grid, rock, needs, core)[1])
-    positions = regions.keep(_owned(regions, chunking, passage, gates))
+    positions = regions.keep(_owned(regions, chunking, rock, gates))
     floor = covered_by(grid, positions, passage)
     join(Regions(grid, positions), floor, rock)
     add_loops(grid, floor, rock, recipe.extra_tunnels)
@@ -115,11 +117,12 @@ def _gates(floor: Cells, seed: Seed, chunking: Chunking, passage: int, column: i
             yield (edge, place) if turned else (place, edge)
 
 
-def _owned(regions: Regions, chunking: Chunking, passage: int, gates: list[Point]) -> NDArray[np.bool_]:
+def _owned(regions: Regions, chunking: Chunking, rock: Rock, gates: list[Point]) -> NDArray[np.bool_]:
     """The regions that this chunk must join: those that reach its core.
 
     One that is small enough for every such chunk to see it whole is left to the chunk that holds its middle,
-    or it would get a tunnel from each, and the borders would show as bands of more floor.
+    or it would get a tunnel from each, and the borders would show as bands of more floor. Few tunnels run between
+    the small regions of different chunks, so for these the border zigzags: no line of rock can show along it.
     """
     (step, margin), runs = chunking, regions.minor_runs
     y, x = np.divmod(runs[:, FIRST_BIT], regions.grid.pitch)
@@ -127,8 +130,10 @@ def _owned(regions: Regions, chunking: Chunking, passage: int, gates: list[Point
     for axis, (first, last) in enumerate(((y, y), (x, x + runs[:, LENGTH] - 1))):
         np.minimum.at(low[axis], runs[:, REGION], first)
         np.maximum.at(high[axis], runs[:, REGION], last)
-    small = (high - low < margin - 3 * passage).all(axis=0)
-    low[:, small] = high[:, small] = (low + high)[:, small] // 2
+    small = (high - low < margin - 3 * rock.passage).all(axis=0)
+    middle, swing = (low + high)[:, small] // 2, margin * 3 // 8
+    along = (middle[::-1] + [[rock.x % ZIGZAG], [rock.y % ZIGZAG]]) % ZIGZAG
+    low[:, small] = high[:, small] = middle + abs(2 * along - ZIGZAG) * 2 * swing // ZIGZAG - swing
     owned: NDArray[np.bool_] = np.all((low < margin + step) & (high >= margin), axis=0)
     owned[[regions.main, *(regions.at(regions.grid.bit_of(gate)) for gate in gates)]] = True
     return owned

@@ -1,0 +1,110 @@
+import random
+
+import numpy as np
+import pytest
+from PIL import Image
+from reference import check_guarantees, drawn
+from scipy import ndimage
+
+import cavegen
+from cavegen import CavegenError, Recipe
+
+VAULT = "#######\n#.....#\n#.....#\n#.....#\n##..###"
+
+
+def text_of(marks):
+    return "\n".join(map("".join, marks))
+
+
+def test_pins_hold_at_every_stage_or_the_error_says_where():
+    chance, made = random.Random(1), 0
+    for seed in range(300):
+        marks = np.full((24, 36), "?")
+        for _ in range(chance.randrange(12)):
+            y, x = chance.randrange(1, 23), chance.randrange(1, 35)
+            marks[1:-1, 1:-1][y - 1 : y + chance.randrange(5), x - 1 : x + chance.randrange(9)] = chance.choice("#.")
+        fields = {"width": 36, "height": 24, "passage": chance.randint(1, 3), "fill": chance.uniform(0.3, 0.7)}
+        fields |= {"sketch": text_of(marks), "steps": 4, "extra_tunnels": chance.choice([0, 3]), "seed": seed}
+        try:
+            stages = np.array(cavegen.stages(**fields))
+        except CavegenError as error:
+            assert "floor at (" in str(error)  # noqa: PT017
+            continue
+        assert stages[:, marks == "#"].all()
+        assert not stages[:, marks == "."].any()
+        check_guarantees(cavegen.generate(**fields), fields["passage"], 1)
+        made += 1
+    assert made > 240
+
+
+def test_a_coarse_sketch_is_scaled_and_marks_the_ends():
+    for seed in range(20):
+        cave = cavegen.generate(sketch="S?#?E\n??#??\n?...?", width=100, height=60, seed=seed)
+        assert cave.walls[:40, 40:60].all()
+        assert not cave.walls[40:59, 20:80].any()
+        assert (cave.spawn, cave.exit) == ((10, 10), (89, 10))
+        check_guarantees(cave, 2, 1, placed=True)
+
+
+@pytest.mark.parametrize("connect", ["tunnel", "largest"])
+def test_pinned_floor_is_kept_however_small(connect):
+    marks = np.full((20, 40), "?")
+    marks[5:7, 30:32] = "."
+    cave = cavegen.generate(sketch=text_of(marks), width=40, height=20, fill=0.62, connect=connect, seed=1)
+    assert not cave.walls[5:7, 30:32].any()
+    check_guarantees(cave, 2, 1, corners=False)
+
+
+def test_rooms_are_stamped_whole_and_joined():
+    plan = drawn(VAULT)
+    for seed in range(30):
+        cave = cavegen.generate(rooms=[{"plan": VAULT, "count": 3}, {"plan": VAULT, "at": (1, 1)}], seed=seed)
+        matches = (np.lib.stride_tricks.sliding_window_view(cave.walls, plan.shape) == plan).all(axis=(2, 3))
+        assert matches.sum() == 4
+        assert matches[1, 1]
+        check_guarantees(cave, 2, 1)
+
+
+@pytest.mark.parametrize("connect", ["tunnel", "largest"])
+@pytest.mark.parametrize(("passage", "border"), [(1, 1), (2, 1), (3, 2)])
+def test_entrances_open_the_border_on_their_sides_alone(passage, border, connect):
+    fill = 0.48 if connect == "tunnel" else 0.05
+    for seed, sides in enumerate([["left"], ["top", "bottom"], ["right", "left", "top", "bottom"]] * 8):
+        cave = cavegen.generate(entrances=sides, passage=passage, border=border, connect=connect, fill=fill, seed=seed)
+        floor = ~cave.walls
+        for side, rim in {"top": floor[0], "bottom": floor[-1], "left": floor[:, 0], "right": floor[:, -1]}.items():
+            assert (rim.sum(), ndimage.label(rim)[1]) == ((passage, 1) if side in sides else (0, 0))
+        check_guarantees(cave, passage, 0, corners=connect == "tunnel")
+
+
+def test_a_sketch_from_text_and_from_a_picture(tmp_path):
+    (tmp_path / "plan.txt").write_bytes(b"My level\r\n\r\ns,?,#\r\n.,?,e\r\n")
+    colours = [[(0, 200, 0, 255), (128, 128, 128, 255), (0, 0, 0, 255)], [(255,) * 4, (0, 0, 0, 0), (230, 0, 0, 255)]]
+    Image.fromarray(np.array(colours, np.uint8)).save(tmp_path / "plan.png")
+    (tmp_path / "level.toml").write_text('sketch = "plan.png"')
+    expected = Recipe(sketch="S?#\n.?E")
+    assert Recipe.load(sketch=tmp_path / "plan.txt") == Recipe.load(tmp_path / "level.toml") == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"sketch": ".#."}, r"shut in the pinned floor at \(54, 1\)"),
+        ({"sketch": "#"}, "no room"),
+        ({"sketch": "S?S"}, "marked twice"),
+        ({"sketch": "?x?"}, "Row 1 .* holds 'X'"),
+        ({"sketch": "???\n??"}, "Row 2 .* has 2 cells"),
+        ({"sketch": "?" * 81}, "larger than the map"),
+        ({"sketch": "????\n.???\n????\n????", "width": 4, "height": 4}, r"\(0, 1\), in the border"),
+        ({"sketch": "#?", "entrances": ["left"]}, "no gap of 2 on the left"),
+        ({"sketch": ".???.", "fill": 1, "connect": "largest"}, "only fills"),
+        ({"rooms": [{"plan": "###\n#.#\n###", "at": (5, 5)}]}, r"floor at \(6, 6\)"),
+        ({"rooms": [{"plan": VAULT, "at": (75, 5)}]}, "does not fit"),
+        ({"rooms": [{"plan": VAULT, "count": 99}]}, "no free place"),
+        ({"entrances": ["north"]}, "Choose from: top"),
+        ({"entrances": ["top"], "edges": "wrap"}, "no sides"),
+    ],
+)
+def test_impossible_designs_say_where(fields, message):
+    with pytest.raises(CavegenError, match=message):
+        cavegen.generate(seed=1, **fields)
