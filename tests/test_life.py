@@ -7,7 +7,7 @@ from reference import check_guarantees, step
 
 import cavegen
 from cavegen import CavegenError, simulate
-from cavegen.life import plane
+from cavegen.life import plane, tiles
 from cavegen.render.life import ALIVE, DEAD, OUTSIDE
 
 GLIDER = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], bool)
@@ -134,6 +134,25 @@ def test_growth_past_the_limit_stops_at_a_true_generation(monkeypatch):
     assert points(stopped) == points(replay)
 
 
+@pytest.mark.parametrize("calls", [3, 4, 9, 14])
+def test_an_interrupt_leaves_a_true_generation(monkeypatch, calls):
+    stopped, replay, wake, countdown = simulate("acorn"), simulate("acorn"), tiles._wake, iter(range(20 * calls))
+
+    def wake_until_interrupted(*arguments):
+        if next(countdown, None) is None:
+            raise KeyboardInterrupt
+        wake(*arguments)
+
+    monkeypatch.setattr(tiles, "_wake", wake_until_interrupted)
+    with cavegen.kernel_mode("plain"), pytest.raises(KeyboardInterrupt):
+        stopped.step(1000)
+    monkeypatch.undo()
+    assert 0 < stopped.generation < 1000
+    stopped.step(1000 - stopped.generation)
+    replay.step(1000)
+    assert points(stopped) == points(replay)
+
+
 @pytest.mark.parametrize("edges", ["dead", "alive", "wrap"])
 def test_boards_equal_scipy(edges):
     cells = np.random.default_rng(5).random((9, 70)) < 0.4
@@ -238,10 +257,18 @@ def test_any_state_becomes_a_playable_cave(name):
 def test_a_toml_file_names_a_pattern_beside_it(tmp_path):
     (tmp_path / "start.cells").write_text("OOO\n")
     (tmp_path / "mine.toml").write_bytes(
-        b'\xef\xbb\xbfPattern = "start.cells"\r\nRule = "23/36"\r\nWidth=5\r\nheight=5'
+        b'\xef\xbb\xbfPattern = "start.cells"\r\nRule = "23/36"\r\nWidth="5"\r\nheight=5'
     )
     simulation = simulate(tmp_path / "mine.toml")
     assert (simulation.rule, simulation.box, simulation.population) == ("B36/S23", (0, 0, 5, 5), 3)
+
+
+def test_a_map_is_a_board_whose_walls_are_alive(tmp_path):
+    cave = cavegen.generate("classic", width=30, height=20, seed=1)
+    cave.save(tmp_path / "cave.txt")
+    board = simulate(tmp_path / "cave.txt")
+    assert board.edges == "dead"
+    assert np.array_equal(board.cells, cave.walls)
 
 
 def test_a_rule_may_bound_the_grid_as_in_golly():

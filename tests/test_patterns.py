@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cavegen import CavegenError, simulate
-from cavegen.formats.patterns import read
+from cavegen import CavegenError, load, simulate
 from cavegen.formats.patterns.runs import Runs
 from cavegen.presets import preset_path
 
@@ -58,7 +57,7 @@ def test_published_files(samples):
             with pytest.raises(CavegenError, match=REFUSED[path.name]):
                 simulate(path)
             continue
-        simulation = simulate(path)
+        simulation = simulate(path, edges="plane")  # as the table has it, for the .grid boards too
         first = simulation.population
         simulation.step(100)
         assert (simulation.rule, first, simulation.population) == (row["rule"], int(row["pop0"]), int(row["pop100"]))
@@ -122,6 +121,10 @@ def test_what_comments_and_headers_say(opened):
         ("rle", '#C cavegen: {"version":2}\no!', "later version"),
         ("rle", '#C cavegen: {"version":1,"edges":3}\no!', "damaged"),
         ("cells", ".O\nO?", "Line 2"),
+        ("cells", "", "empty"),
+        ("cells", "###\n#.#", "Line 1 holds '#'"),
+        ("toml", 'cells = "###"', "holds '#'"),
+        ("toml", "cells = 3\nfill = 0.5", "one start"),
         ("lif", "#Life 1.05\n#R 23/3/4\n*", "Generations"),
         ("lif", "#Life 1.06\n#R 23/3/4\n0 0", "Generations"),
         ("lif", "#Life 1.06\n1 2 3", "Line 2"),
@@ -146,7 +149,9 @@ def test_refusals_name_the_cause(opened, suffix, text, cause):
         ("rle", "x = 1, y = 1\n" + "20000000o64$" * 12),
         ("rle", "x = 1, y = 1\n" + "60000o$" * 60000),
         ("rle", f"#CXRLE Pos={10**40},0\no!"),
+        ("rle", "x = 1, y = 1\n" + "7" * 300_000 + "o!"),
         ("lif", f"#Life 1.06\n{10**20} 0"),
+        ("lif", f"#Life 1.06\n0 {-(2**64) - 5}"),
         ("cells", '!cavegen: {"version":1,"size":[99999999,99999999]}\nO'),
     ],
     ids=lambda text: text[:40],
@@ -201,9 +206,37 @@ def test_a_colony_saved_by_version_1_goes_on_as_it_did(opened):
     assert (colony.generation, colony.population, colony.ages.sum()) == (30, 113, 338)
 
 
-def test_a_pattern_reads_as_a_cave_with_its_dead_margin(tmp_path):
-    (tmp_path / "a.rle").write_text("x = 4, y = 2\nb2o!")
-    assert str(read(tmp_path / "a.rle", None)) == ".##.\n...."
+@pytest.mark.parametrize(
+    ("name", "text", "drawing"),
+    [
+        ("a.rle", "x = 4, y = 2\nb2o!", ".##.\n...."),
+        ("a.cells", ".OO.\n.", ".##.\n...."),
+        ("a.LIF", "#Life 1.06\n-5 7\n-3 8", "#..\n..#"),
+        ("a.life", "#Life 1.05\n#P -5 7\n*\n..*", "#..\n..#"),
+    ],
+)
+def test_a_pattern_loads_as_a_map_with_its_dead_margin(cli, tmp_path, name, text, drawing):
+    (tmp_path / name).write_text(text)
+    assert str(load(name)) == drawing
+    assert cli("convert", name).stdout == drawing + "\n"
+    assert f'"width": {drawing.index(chr(10))}' in cli("inspect", name, "--json").stdout
+    assert "cavegen life" in cli("convert", name, "-o", "b.rle", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("#Life 1.06\n", "empty"), ("#Life 1.06\n0 0\n9999999 9999999", "past the limit")]
+)
+def test_a_pattern_that_is_no_map(tmp_path, text, cause):
+    (tmp_path / "a.lif").write_text(text)
+    with pytest.raises(CavegenError, match=cause):
+        load(tmp_path / "a.lif")
+
+
+@pytest.mark.parametrize("suffix", ["rle", "lif"])
+def test_a_large_soup_comes_back(tmp_path, suffix):
+    soup = simulate("life", width=700, height=500, edges="plane", seed=1)
+    soup.save(tmp_path / f"soup.{suffix}")
+    assert np.array_equal(simulate(tmp_path / f"soup.{suffix}").points, soup.points)
 
 
 @given(st.lists(st.tuples(st.integers(-9, 9), st.integers(-2, 2), st.integers(1, 6))))

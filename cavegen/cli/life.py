@@ -108,7 +108,9 @@ def _with_size(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _run(simulation: "Simulation", steps: int) -> None:
-    stride = 16 * (steps // 1600 + 1)  # a hundredth, in whole passes of the kernels
+    # A small pattern takes long strides, from which the engine sees at the start whether compiling will pay.
+    least = 0 if simulation.division else (1 << 26) // (simulation.population + (1 << 14))
+    stride = 16 * (max(steps // 100, least) // 16 + 1)  # in whole passes of the kernels
     with progress("Running", steps) as advance:
         for done in range(0, steps, stride):
             simulation.step(min(stride, steps - done))

@@ -30,6 +30,7 @@ FORMATS = {
     "tsv": Format("text", writer=None),
     "cve": Format("text", writer=None),
     "grid": Format("text", reader="read_grid", writer="write_grid"),
+    **dict.fromkeys(("rle", "cells", "lif", "life"), Format("patterns", writer=None)),
     "tiles-csv": Format("tiles_csv", reader=None),
     "json": Format("cave_json", dimensions=(2, 3)),
     "npy": Format("npy", dimensions=(2, 3)),
@@ -76,6 +77,11 @@ def _format(path: PathLike, name: str | None, role: str) -> Format:
     if not name:
         raise CavegenError(f"{path} has no suffix to tell its format. Add one, or name a format: {', '.join(able)}.")
     if name in FORMATS and name not in able:
+        if FORMATS[name].module == "patterns":
+            raise CavegenError(
+                f"{path} would be a pattern, which has a rule, and a map has none. "
+                f"Use `cavegen life SOURCE -o {path}` or, in Python, simulate(...).save(...)."
+            )
         verb = "read" if role == "reader" else "write"
         raise CavegenError(f"cavegen cannot {verb} {name} files such as {path}. It can {verb}: {', '.join(able)}.")
     if name not in able:

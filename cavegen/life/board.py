@@ -44,6 +44,12 @@ class Board:
         """The live cells."""
         return Runs.in_cells(self._grid.unpack(self._words))
 
+    def points(self) -> tuple[Numbers, Numbers]:
+        """The x and the y of every live cell, in reading order."""
+        places = np.flatnonzero(self._grid.unpack(self._words))
+        y = places // self.box.width
+        return places - y * self.box.width, y
+
     def window(self, box: Box) -> Cells:
         """The cells of any box. Beyond the board they are dead."""
         cells = np.zeros((box.height, box.width), np.bool_)

@@ -9,6 +9,7 @@ from cavegen.automaton.grid import Cells
 from cavegen.automaton.hashing import Seed, as_word, fold, stream_key
 from cavegen.automaton.rules import Rule
 from cavegen.formats.patterns.runs import Numbers, Runs
+from cavegen.kernels import choose, itemwise
 from cavegen.life.board import Board
 from cavegen.life.plane import Plane
 
@@ -32,7 +33,7 @@ class Colony:
 
     def __init__(self, space: Space, division: Division, seed: Seed, ages: Numbers | None = None) -> None:
         self.space, self.division, self.key = space, division, stream_key(seed, "division")
-        self.x, self.y = space.runs().points()
+        self.x, self.y = space.points()
         self.ages = np.zeros(len(self.x), np.int64) if ages is None else ages
 
     def copy(self) -> "Colony":
@@ -56,20 +57,18 @@ class Colony:
     def step(self, rule: Rule) -> Numbers:
         """Go on by one generation. Returns the divisions, as `LOG_COLUMNS` without the first."""
         divisions = self._decide()
-        before = self.space.copy()
         self.space.step(rule, 1)
         if len(divisions):
             divisions = divisions[~self.space.alive(divisions[:, 2], divisions[:, 3])]
             divisions = divisions[np.sort(np.unique(divisions[:, 2] + 1j * divisions[:, 3], return_index=True)[1])]
             self.space.put(Runs.of(divisions[:, 2], divisions[:, 3]), True)
-        self._follow(before, 1)
+        self._follow(1)
         return divisions
 
     def put(self, runs: Runs, alive: bool) -> None:
         """Set or clear cells. A cell that was alive already keeps its age."""
-        before = self.space.copy()
         self.space.put(runs, alive)
-        self._follow(before, 0)
+        self._follow(0)
 
     def _decide(self) -> Numbers:
         """Each draw is a hash of seed, generation and place, so there is no generator whose state must be saved."""
@@ -93,9 +92,24 @@ class Colony:
         empty[empty.copy()] = ~self.space.alive(x[empty], y[empty])
         return x, y, empty
 
-    def _follow(self, before: Space, elapsed: int) -> None:
-        """Carry the ages over to the cells that are alive now. Survivors come in the same order in both lists."""
-        survivors = self.ages[self.space.alive(self.x, self.y)]
-        self.x, self.y = self.space.runs().points()
-        self.ages = np.zeros(len(self.x), np.int64)
-        self.ages[before.alive(self.x, self.y)] = survivors + elapsed
+    def _follow(self, elapsed: int) -> None:
+        """Carry the ages over to the cells that are alive now."""
+        x, y = self.space.points()
+        ages = np.zeros(len(x), np.int64)
+        choose(_carry_ages, 0.3 * len(x))(self.x, self.y, self.ages, elapsed, x, y, ages)
+        self.x, self.y, self.ages = x, y, ages
+
+
+@itemwise
+def _carry_ages(
+    old_x: Numbers, old_y: Numbers, old_ages: Numbers, elapsed: int, x: Numbers, y: Numbers, ages: Numbers
+) -> None:
+    """Walk two lists of cells side by side, both in reading order, and give an age to each cell that is in both."""
+    old, count = 0, len(old_x)
+    for new in range(len(x)):
+        column, row = x[new], y[new]
+        while old < count and (old_y[old] < row or (old_y[old] == row and old_x[old] < column)):
+            old += 1
+        if old < count and old_x[old] == column and old_y[old] == row:
+            ages[new] = old_ages[old] + elapsed
+            old += 1

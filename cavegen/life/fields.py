@@ -56,11 +56,11 @@ def _value(name: str, value: Any) -> Any:
         check_choice("edges", value, (*EDGES, "plane"))
         return value
     kind, low, high = TUNABLE[name]
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = kind(value.strip().removesuffix("%") + ("e-2" if "%" in value else ""))
     if kind is int:
         check_whole(name, value, int(low), int(high))
         return value
-    if isinstance(value, str):
-        with suppress(ValueError):
-            value = float(value.strip().removesuffix("%") + ("e-2" if "%" in value else ""))
     check_number(name, value, low, high)
     return float(value)

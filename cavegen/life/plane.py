@@ -14,15 +14,15 @@ from cavegen.automaton.stepping import advance
 from cavegen.errors import CavegenError
 from cavegen.formats.patterns.runs import Box, Numbers, Runs
 from cavegen.kernels import choose
-from cavegen.kernels.threads import in_bands
+from cavegen.kernels.threads import band_count, in_bands
 from cavegen.kernels.words import ONE, Words
-from cavegen.life.tiles import HALO, HEIGHT, LEAD, SPAN, WIDTH, step_tiles
+from cavegen.life.tiles import HALO, HEIGHT, SPAN, WIDTH, new_scratch, step_tiles
 
 # A tile's key is `row + 1j * column`. Complex numbers hold both exactly, add as offsets, and sort in reading order.
 Keys = NDArray[np.complex128]
 
 MAX_TILES = 1 << 19
-STRIP_TILES = 12  # four strips of this many tiles stay in a core's first cache
+TILE_PASSES = 1 << 15  # in one call of the kernel, so that Ctrl-C is heard at once
 _OWN_BYTES = slice(HALO // 8, (HALO + WIDTH) // 8)
 
 
@@ -73,19 +73,22 @@ class Plane:
         """Apply the rule so many times."""
         nearest = rule.radius == 1 and rule.shape == "square"
         step_some, last = self._step_awake_tiles if nearest else self._step_blocks, self.generation + steps
-        while left := last - self.generation:
-            self.generation += step_some(rule, left) if len(self._keys) else left
+        while len(self._keys) and (left := last - self.generation):
+            step_some(rule, left)
+        self.generation = last
 
     def runs(self) -> Runs:
         """The live cells."""
-        tile, row = np.nonzero(self._tiles)
-        x, y = _corners(self._keys)
-        order = np.argsort(y[tile] + row, kind="stable")
-        tile, row = tile[order], row[order]
-        words = self._tiles[tile, row]
-        changes = np.flatnonzero(np.unpackbits((words ^ words << ONE).view(np.uint8), bitorder="little").view(np.bool_))
+        words, x, y = self._words()
+        changes = _set_bits(words ^ words << ONE)
         word, bit = changes[::2] >> 6, changes[::2] & 63
-        return Runs.of(x[tile[word]] + bit - HALO, (y[tile] + row)[word], changes[1::2] - changes[::2])
+        return Runs.of(x[word] + bit, y[word], changes[1::2] - changes[::2])
+
+    def points(self) -> tuple[Numbers, Numbers]:
+        """The x and the y of every live cell, in reading order."""
+        words, x, y = self._words()
+        counts = np.bitwise_count(words)
+        return np.repeat(x, counts) + (_set_bits(words) & 63), np.repeat(y, counts)
 
     def window(self, box: Box) -> Cells:
         """The cells of any box."""
@@ -101,7 +104,8 @@ class Plane:
     def alive(self, x: Numbers, y: Numbers) -> Cells:
         """Whether each of these cells is alive."""
         column, row = x // WIDTH, y // HEIGHT
-        words: Words = self._tiles[self._find(row + 1j * column), y - row * HEIGHT]
+        keys, repeats = _stretches(row, column)
+        words: Words = self._tiles.ravel()[(np.repeat(self._find(keys), repeats) - row) * HEIGHT + y]
         return (words >> (x - column * WIDTH + HALO).astype(np.uint64) & ONE).astype(np.bool_)
 
     def put(self, runs: Runs, alive: bool) -> None:
@@ -109,11 +113,10 @@ class Plane:
         bands = np.flatnonzero(np.diff(runs.y // HEIGHT, prepend=runs.y[:1] // HEIGHT - 1))
         _check_tiles(int(np.maximum.reduceat(runs.length, bands).sum()) // WIDTH)  # each band's longest run alone
         column, y, bits = runs.words(WIDTH)
-        keys = y // HEIGHT + 1j * column
-        found = self._find(keys)
-        if alive and (missing := found == len(self._keys)).any():
-            self._retile(np.union1d(self._keys, keys[missing]))
-            found = self._find(keys)
+        keys, repeats = _stretches(y // HEIGHT, column)
+        if alive and (missing := self._find(keys) == len(self._keys)).any():
+            self._retile(_distinct(np.concatenate((self._keys, keys[missing]))))
+        found = np.repeat(self._find(keys), repeats)
         bits <<= np.uint64(HALO)
         (np.bitwise_or if alive else np.bitwise_and).at(self._tiles, (found, y % HEIGHT), bits if alive else ~bits)
         self._pace = None
@@ -134,8 +137,8 @@ class Plane:
         runs = self.runs()
         return np.stack(runs.moved(-runs.box.x, -runs.box.y)).tobytes()
 
-    def _step_awake_tiles(self, rule: Rule, left: int) -> int:
-        """Take a few steps, and return how many were dealt with.
+    def _step_awake_tiles(self, rule: Rule, left: int) -> None:
+        """Take some of the steps that are left, or make room for them.
 
         A tile sleeps if it and its halo are as they were before the last pass, which was of the same rule and length.
         """
@@ -147,32 +150,43 @@ class Plane:
             self._spare[:-1][~occupied] = 0
             self._awake[self._around[occupied] if len(self._around) else -1] = True
         if self._awake[-1]:  # something is about to reach a tile that is not stored
-            self._retile(np.unique(self._occupied()[0][:, None, None] + _NEIGHBOURS))
+            self._retile(_beside(_beside(self._occupied()[0], 1j), 1))
             self._around = self._find(self._keys[:, None, None] + _NEIGHBOURS)
-            return 0
-        chosen = np.flatnonzero(self._awake)
-        if not len(chosen):
-            return left - left % steps
-        table, awake = table_of(rule), np.zeros_like(self._awake)
-        step = choose(step_tiles, left / steps * (60 * len(chosen) + 80 * steps))
+        elif len(chosen := np.flatnonzero(self._awake)):
+            self._make_passes(rule, steps, left // steps, chosen)
+        else:
+            self.generation += left - left % steps
 
-        def step_band(start: int, stop: int) -> None:
-            scratch = np.empty((4, STRIP_TILES * SPAN + 2 * LEAD), np.uint64)
-            step(table, steps, self._tiles, self._around, chosen[start:stop], self._spare, awake, scratch)
+    def _make_passes(self, rule: Rule, steps: int, passes: int, chosen: Numbers) -> None:
+        step = choose(step_tiles, passes * (60 * len(chosen) + 80 * steps))
+        table, words, made = table_of(rule), len(chosen) * SPAN * steps // 8, np.zeros(1, np.int64)
+        tiles, spare, awake = self._tiles, self._spare, np.zeros_like(self._awake)
 
-        in_bands(step_band, len(chosen), len(chosen) * SPAN * steps // 4)
-        self._tiles, self._spare, self._awake = self._spare, self._tiles, awake
-        return steps
+        def run(passes: int, some: Numbers, count: int, made: Numbers) -> None:
+            step(table, steps, passes, tiles, self._around, some, count, spare, awake, new_scratch(), made)
 
-    def _step_blocks(self, rule: Rule, left: int) -> int:
-        """Take a few steps of a rule with any neighbourhood, and return how many.
+        self._pace = None
+        try:
+            if band_count(len(chosen), words) > 1:  # threads must meet after each pass
+                in_bands(lambda start, stop: run(1, chosen[start:stop], stop - start, made.copy()), len(chosen), words)
+                made[0] = 1
+            else:
+                passes = min(passes, 1 + TILE_PASSES // (len(awake) + 64))
+                run(passes, np.concatenate((chosen, np.empty(len(awake), np.int64))), len(chosen), made)
+        finally:  # Ctrl-C leaves a true generation too
+            self._tiles, self._spare = (spare, tiles) if made[0] % 2 else (tiles, spare)
+            self.generation += int(made[0]) * steps
+        self._awake, self._pace = awake, (rule, steps)
+
+    def _step_blocks(self, rule: Rule, left: int) -> None:
+        """Take a few steps of a rule with any neighbourhood.
 
         Square blocks of tiles, each in a rim as wide as the steps reach, are stacked into one map for the engine.
         """
         rim = -(-rule.radius // WIDTH)
         side, steps = 4 * rim, min(left, rim * WIDTH // rule.radius)
         reached = self._occupied()[0][:, None, None] + rim * _NEIGHBOURS
-        corners = np.unique(reached.real // side + 1j * (reached.imag // side)) * side
+        corners = _distinct(reached.real // side + 1j * (reached.imag // side)) * side
         _check_tiles(len(corners) * side * side)
         keys = corners[:, None, None] + _block(side + 2 * rim, side + 2 * rim) - complex(rim, rim)
         packed = _joined(self._tiles[self._find(keys.reshape(-1, keys.shape[2]))])
@@ -186,7 +200,7 @@ class Plane:
         order = np.argsort(keys)
         order = order[np.bitwise_or.reduce(tiles, axis=1)[order] != 0]
         self._store(keys[order], tiles[order])
-        return steps
+        self.generation += steps
 
     def _store(self, keys: Keys, tiles: Words) -> None:
         self._keys, self._tiles = keys, np.concatenate((tiles, np.zeros((1, HEIGHT), np.uint64)))
@@ -201,6 +215,14 @@ class Plane:
         places = np.searchsorted(self._keys, keys)
         return np.where(np.append(self._keys, np.nan)[places] == keys, places, len(self._keys))
 
+    def _words(self) -> tuple[Words, Numbers, Numbers]:
+        """The words that hold live cells, in reading order, and the x and y of each one's lowest bit."""
+        tile, row = np.divmod(np.flatnonzero(self._tiles != 0), HEIGHT)
+        x, y = _corners(self._keys)
+        order = np.argsort(y[tile] + row, kind="stable")
+        tile, row = tile[order], row[order]
+        return self._tiles[tile, row], x[tile] - HALO, y[tile] + row
+
     def _occupied(self) -> tuple[Keys, Words]:
         occupied = np.flatnonzero(np.bitwise_or.reduce(self._tiles, axis=1))
         return self._keys[occupied], self._tiles[occupied]
@@ -214,8 +236,31 @@ def _block(rows: int, columns: int) -> Keys:
 _NEIGHBOURS = _block(3, 3) - complex(1, 1)
 
 
+def _distinct(keys: Keys) -> Keys:
+    """Like `np.unique`, but several times as fast on keys that come in sorted stretches."""
+    keys = np.sort(keys, axis=None, kind="stable")
+    return np.concatenate((keys[:1], keys[1:][keys[1:] != keys[:-1]]))
+
+
+def _beside(keys: Keys, offset: complex) -> Keys:
+    """The keys, and those at an offset to either side of them."""
+    return _distinct(np.concatenate((keys - offset, keys, keys + offset)))
+
+
+def _stretches(row: Numbers, column: Numbers) -> tuple[Keys, Numbers]:
+    """The keys of tiles, and how often each comes in a row. Cells in reading order so need far fewer look-ups."""
+    changed = np.ones(len(row) + 1, np.bool_)
+    changed[1:-1] = (row[1:] != row[:-1]) | (column[1:] != column[:-1])
+    bounds = np.flatnonzero(changed)
+    return row[bounds[:-1]] + 1j * column[bounds[:-1]], bounds[1:] - bounds[:-1]
+
+
 def _corners(keys: Keys) -> tuple[Numbers, Numbers]:
     return keys.imag.astype(np.int64) * WIDTH, keys.real.astype(np.int64) * HEIGHT
+
+
+def _set_bits(words: Words) -> Numbers:
+    return np.flatnonzero(np.unpackbits(words.view(np.uint8), bitorder="little").view(np.bool_))
 
 
 def _joined(tiles: Words) -> NDArray[np.uint8]:

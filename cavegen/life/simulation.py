@@ -87,7 +87,7 @@ class Simulation:
     @property
     def points(self) -> Numbers:
         """The live cells as rows of `(x, y)`, in reading order, however far apart they lie."""
-        return np.column_stack(self._space.runs().points())
+        return np.column_stack(self._space.points())
 
     @property
     def ages(self) -> Numbers:
@@ -124,7 +124,7 @@ class Simulation:
             xs, ys, colours = self._colony.x, self._colony.y, shades_of_ages(self._colony.ages)
             colours[self._colony.ready()] = READY
         else:
-            xs, ys = self._space.runs().points()
+            xs, ys = self._space.points()
             colours = np.full(len(xs), ALIVE, np.uint8)
         columns, rows = (xs - x) // shrink, (ys - y) // shrink
         shown = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)

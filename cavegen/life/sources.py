@@ -13,7 +13,8 @@ from cavegen.automaton.grid import Cells, as_cells, grid_of
 from cavegen.automaton.hashing import Seed, as_seed, stream_key
 from cavegen.errors import CavegenError, unknown
 from cavegen.files import PathLike, read_text
-from cavegen.formats.patterns import load_pattern, plaintext
+from cavegen.formats import FORMATS, load
+from cavegen.formats.patterns import READERS, format_of, load_pattern, plaintext
 from cavegen.formats.patterns.pattern import LIFE, Pattern
 from cavegen.formats.patterns.runs import Box, Runs
 from cavegen.life.board import Board
@@ -30,7 +31,7 @@ Fields = dict[str, Any]
 
 
 def simulate(source: Source = "life", **overrides: Any) -> Simulation:
-    """Start a simulation from a preset's name, a pattern file, a TOML file, or an array in which true is alive.
+    """Start a simulation from a preset's name, a pattern, map or TOML file, or an array in which true is alive.
 
     The keywords are `rule`, `seed`, `width`, `height` and `edges` ("dead", "alive", "wrap", or "plane" for no
     board); `fill` for a soup; and `division_age`, `division_neighbours` and `division_chance`, any of which makes
@@ -67,12 +68,16 @@ def pattern_of(source: Source, seed: Seed | None) -> Pattern:
 
 def _resolve(source: Source) -> tuple[Start, Fields]:
     if not isinstance(source, str | os.PathLike):
-        cells = as_cells(getattr(source, "walls", source))
-        if cells.ndim != 2:
-            raise CavegenError(f"A simulation is flat: give an array [y, x], not one of shape {cells.shape}.")
-        return cells, {}
+        return _flat(getattr(source, "walls", source)), {}
     path = _path_of(source, Path())
     return _read_toml(path) if path.suffix.lower() == ".toml" else _read_pattern(path)
+
+
+def _flat(given: ArrayLike) -> Cells:
+    cells = as_cells(given)
+    if cells.ndim != 2:
+        raise CavegenError(f"A simulation is flat: give cells [y, x], not a shape of {cells.shape}.")
+    return cells
 
 
 def _path_of(source: PathLike, folder: Path) -> Path:
@@ -84,7 +89,8 @@ def _path_of(source: PathLike, folder: Path) -> Path:
 
 
 def _read_pattern(path: Path) -> tuple[Pattern, Fields]:
-    pattern = load_pattern(path)
+    name = format_of(path)
+    pattern = _read_map(path) if name not in (*READERS, "grid") and name in FORMATS else load_pattern(path)
     fields: Fields = {"rule": pattern.rule}
     if pattern.edges != "plane":
         fields |= {"edges": pattern.edges, "width": pattern.frame.width, "height": pattern.frame.height}
@@ -92,6 +98,12 @@ def _read_pattern(path: Path) -> tuple[Pattern, Fields]:
         division = {f"division_{name}": getattr(pattern.lineage, name) for name in Division._fields}
         fields |= checked(division | {"seed": pattern.lineage.seed})
     return pattern, fields
+
+
+def _read_map(path: Path) -> Pattern:
+    """A map is a board whose walls are alive."""
+    cave = load(path)
+    return _drawn(_flat(cave.walls))._replace(edges="wrap" if cave.wrap else "dead")
 
 
 def _read_toml(path: Path) -> tuple[Start, Fields]:
@@ -102,12 +114,13 @@ def _read_toml(path: Path) -> tuple[Start, Fields]:
         table = {key.lower(): value for key, value in msgspec.toml.decode("\n".join(text.splitlines())).items()}
         named, drawn = table.pop("pattern", None), table.pop("cells", None)
         fields = checked(table)
-        if [isinstance(named, str), isinstance(drawn, str), "fill" in fields].count(True) != 1:
+        starts = [start for start in (named, drawn) if start is not None]
+        if len(starts) + ("fill" in fields) != 1 or not all(isinstance(start, str) for start in starts):
             raise CavegenError('Give one start: fill = 0.35, pattern = "glider.rle" or cells = "OOO".')
-        if isinstance(named, str):
+        if named is not None:
             pattern, own = _read_pattern(_path_of(named, path.parent))
             return pattern, own | fields
-        return plaintext.parse(drawn.strip().splitlines()) if isinstance(drawn, str) else None, fields
+        return None if drawn is None else plaintext.parse([line.strip() for line in drawn.splitlines()]), fields
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise CavegenError(f"{path}: {error}") from None
 

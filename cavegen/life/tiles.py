@@ -16,10 +16,20 @@ from cavegen.kernels.words import ZERO, Word, Words, lanes
 WIDTH, HEIGHT, HALO = 48, 64, 8
 SPAN = HEIGHT + 2 * HALO  # a tile's rows in the strip
 LEAD = 2  # the words at each end of the strip that `step_words` only reads
+STRIP_TILES = 12  # four strips of this many tiles stay in a core's first cache
+LINE_WORDS = 8  # in a line of the cache
 
 _ACROSS = np.uint64(WIDTH)
 _OWN = np.uint64((1 << WIDTH) - 1 << HALO)
 _LEFT_RIM, _RIGHT_RIM = np.uint64((1 << HALO) - 1 << HALO), np.uint64((1 << HALO) - 1 << WIDTH)
+
+
+def new_scratch() -> Words:
+    """Room for four strips. Their stepped rows start on a cache line, which makes wide stores a tenth faster."""
+    length = STRIP_TILES * SPAN + LINE_WORDS
+    room = np.empty(4 * length + LINE_WORDS, np.uint64)
+    start = (-room.ctypes.data // room.itemsize - LEAD) % LINE_WORDS
+    return room[start : start + 4 * length].reshape(4, length)
 
 
 @inline
@@ -51,7 +61,7 @@ def _wake(awake: NDArray[np.bool_], around: Numbers, changed: Word) -> None:
 
 
 @kernel
-def step_tiles(
+def _pass(
     table: int,
     steps: int,
     tiles: Words,
@@ -61,13 +71,9 @@ def step_tiles(
     awake: NDArray[np.bool_],
     scratch: Words,
 ) -> None:
-    """Write the chosen tiles, up to `HALO` steps on, into `out`, and mark in `awake` each tile that sees a change.
-
-    `around[tile]` is the 3x3 block of tiles centred on one. `scratch[4, n]` sets the length of a strip.
-    """
-    batch = (scratch.shape[1] - 2 * LEAD) // SPAN
-    for first in range(0, len(chosen), batch):
-        some = chosen[first : first + batch]
+    """Write the chosen tiles, up to `HALO` steps on, into `out`, and mark in `awake` each tile that sees a change."""
+    for first in range(0, len(chosen), STRIP_TILES):
+        some = chosen[first : first + STRIP_TILES]
         size = len(some) * SPAN + 2 * LEAD
         now, then = scratch[0, :size], scratch[1, :size]
         for place in range(len(some)):
@@ -87,3 +93,36 @@ def step_tiles(
             _wake(awake, block[0], top)
             _wake(awake, block[1], top | middle | bottom)
             _wake(awake, block[2], bottom)
+
+
+@kernel
+def step_tiles(
+    table: int,
+    steps: int,
+    passes: int,
+    tiles: Words,
+    around: Numbers,
+    chosen: Numbers,
+    count: int,
+    spare: Words,
+    awake: NDArray[np.bool_],
+    scratch: Words,
+    made: Numbers,
+) -> None:
+    """Make passes of `steps` steps each, to and fro between `tiles` and `spare`, and count them in `made[0]`.
+
+    The first is over `chosen[:count]`, and each later one over the tiles that the one before it woke. It stops early
+    if the last tile wakes, which stands for those not stored. `around[tile]` is the 3x3 block centred on a tile.
+    """
+    for done in range(passes):
+        if done:
+            if awake[-1]:
+                return
+            count = 0
+            for tile in range(len(awake)):
+                chosen[count] = tile
+                count += 1 if awake[tile] else 0
+                awake[tile] = False
+        _pass(table, steps, tiles, around, chosen[:count], spare, awake, scratch)
+        tiles, spare = spare, tiles
+        made[0] += 1

@@ -54,6 +54,8 @@ def load_pattern(path: PathLike) -> Pattern:
     name = format_of(path)
     check_choice("pattern format", name, [*READERS, "grid"])
     text = read_text(path)
+    if not text.strip():
+        raise CavegenError(f"{path} is empty: it holds no pattern.")
     if name == "grid":
         return grid.parse(text, Path(path))
     try:
@@ -76,4 +78,6 @@ def read(path: Path, layer: str | None) -> "Cave":
     from cavegen.cave import Cave
 
     pattern = load_pattern(path)
+    if not pattern.box.width or not pattern.box.height:
+        raise CavegenError(f"{path} is an empty pattern of no size, so it draws no map.")
     return Cave(pattern.runs.cells(pattern.box), wrap=pattern.edges == "wrap")

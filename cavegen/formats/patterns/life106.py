@@ -10,7 +10,8 @@ from cavegen.formats.patterns.notes import notes_of, with_notes
 from cavegen.formats.patterns.pattern import LIFE, Pattern
 from cavegen.formats.patterns.runs import Runs, check_coordinates
 
-_POINT = re.compile(r"([-+]?[0-9]{1,30})(?:\s*[,;]\s*|\s+)([-+]?[0-9]{1,30})")
+_POINT = re.compile(r"([-+]?[0-9]{1,30})(?:[ \t]*[,;][ \t]*|[ \t]+)([-+]?[0-9]{1,30})")
+_NO_POINT = re.compile(rf"^(?!{_POINT.pattern}$|#|$).*", re.MULTILINE)
 
 
 def point_in(text: str, line: int) -> tuple[int, int]:
@@ -24,12 +25,16 @@ def point_in(text: str, line: int) -> tuple[int, int]:
 
 def parse(lines: list[str]) -> Pattern:
     """Read points in any order, however far apart."""
-    points = [point_in(line, number) for number, line in enumerate(lines, 1) if line and not line.startswith("#")]
-    runs = Runs.of(*np.array(points, np.int64).reshape(-1, 2).T)
-    rules = [parse_rule(line[2:]) for line in lines if line.startswith("#R ")]  # some writers borrow this from 1.05
-    return with_notes(
-        Pattern(runs, rule=rules[-1] if rules else LIFE), (line[2:] for line in lines if line.startswith("#D"))
-    )
+    text = "\n".join(lines)
+    if stray := _NO_POINT.search(text):
+        point_in(stray[0], text.count("\n", 0, stray.start()) + 1)
+    numbers = re.sub("#.*", "", text).replace(",", " ").replace(";", " ").strip()
+    points = np.fromstring(numbers, np.int64, sep=" ")  # a number past 64 bits becomes the largest there is
+    check_coordinates(int(points.min(initial=0)), int(points.max(initial=0)))
+    runs, comments = Runs.of(points[::2], points[1::2]), re.findall("#.*", text)
+    rules = [parse_rule(line[2:]) for line in comments if line.upper().startswith("#R ")]  # borrowed from 1.05
+    notes = (line[2:] for line in comments if line.startswith("#D"))
+    return with_notes(Pattern(runs, rule=rules[-1] if rules else LIFE), notes)
 
 
 def text_of(pattern: Pattern) -> str:

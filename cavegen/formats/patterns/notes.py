@@ -20,6 +20,7 @@ from cavegen.limits import check_size
 
 VERSION = 1
 MARK = "cavegen:"
+OLDEST = 1 << 62  # so that no age can overflow
 LINE = 56  # characters of JSON, so that a comment stays within RLE's 70
 
 
@@ -97,7 +98,8 @@ def _ages(deflated: bytes, population: int) -> Numbers:
         data = zlib.decompressobj().decompress(deflated, min(8 * population + 1, sys.maxsize))
     except zlib.error as error:
         raise _damaged(str(error)) from None
-    if len(data) != 8 * population or (ages := np.frombuffer(data, "<i8").astype(np.int64)).min(initial=0) < 0:
+    ages = np.frombuffer(data, "<i8", len(data) // 8).astype(np.int64)
+    if len(data) != 8 * population or ((ages < 0) | (ages > OLDEST)).any():
         raise _damaged("the ages do not match the cells")
     return ages
 

@@ -1,14 +1,18 @@
 """Plaintext (`.cells`): `!` comments, and rows of `O` and `.`."""
 
+import re
+
 from cavegen.formats.patterns.drawing import runs_in_rows
 from cavegen.formats.patterns.notes import notes_of, with_notes
 from cavegen.formats.patterns.pattern import Pattern
 from cavegen.formats.patterns.runs import Box
 
+_COMMENT = re.compile(r"!|#(?![#.]+$)")  # a row drawn with # is a mistake to report, not a comment to drop
+
 
 def parse(lines: list[str]) -> Pattern:
     """Read a drawing. An empty line between rows is a dead row."""
-    rows = [(number, line.strip()) for number, line in enumerate(lines, 1) if not line.startswith(("!", "#"))]
+    rows = [(number, line) for number, line in enumerate(lines, 1) if not _COMMENT.match(line)]
     drawn = [index for index, (_, row) in enumerate(rows) if row]
     rows = rows[drawn[0] : drawn[-1] + 1] if drawn else []
     runs = runs_in_rows([(number, 0, y, row) for y, (number, row) in enumerate(rows)])

@@ -87,6 +87,8 @@ def _sections(lines: list[str]) -> tuple[list[str], re.Match[str] | None, str]:
     for number, line in enumerate(lines, 1):
         if line.startswith("#"):
             comments.append(line)
+        elif "=" not in line and "!" not in line:  # nearly every line of a large file
+            body.append(line)
         elif header is None and re.match(r"[xX]\s*=", line):
             if not (header := _HEADER.fullmatch(line)):
                 raise CavegenError(f"Cannot read the header on line {number}. Write it as x = 3, y = 3, rule = B3/S23.")

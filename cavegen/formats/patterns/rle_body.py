@@ -3,14 +3,16 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cavegen.errors import CavegenError
-from cavegen.formats.patterns.runs import Runs
+from cavegen.formats.patterns.runs import Numbers, Runs
 from cavegen.limits import MAX_CELLS
 
 _MOST_DIGITS = len(str(MAX_CELLS))
 _LINE = re.compile(r".{0,69}\D")
 _LIVE = "oApqrstuvwxy"
+_PIECE = re.compile(rb".{0,65535}\d*\D")  # read a piece at a time, the working arrays stay in the cache
 
 
 def parse(body: str) -> Runs:
@@ -21,25 +23,42 @@ def parse(body: str) -> Runs:
             return parse(body.lower())
         kind = "a third state, but the rule has two" if "A" < stray[0] <= "X" else "not b, o, $ or a count"
         raise CavegenError(f"The body holds {stray[0]!r}, which is {kind}.")
-    if state := re.search("[p-y]A", body):
+    if state := "A" in body and re.search("[p-y]A", body):
         raise CavegenError(f"The body holds {state[0]!r}, which is a third state, but the rule has two.")
     if body[-1:].isdigit():
         raise CavegenError("The body ends in a count with no b, o or $ after it. The file may be cut short.")
-    text = np.frombuffer(body.encode(), np.uint8)
+    column = row = population = 0
+    parts = [np.zeros((3, 0), np.int64)]
+    for piece in _PIECE.findall(body.encode()):
+        tags, counts = _items(np.frombuffer(piece, np.uint8))
+        breaks, live = tags == ord("$"), np.flatnonzero((tags >= ord("A")) & (tags != ord("b")))
+        down, length = counts * breaks, counts[live]
+        ends, rows = column + np.cumsum(counts - down), row + np.cumsum(down)
+        ends -= np.maximum.accumulate(ends * breaks)
+        parts.append(np.stack((ends[live] - length, rows[live], length)))
+        column, row, population = int(ends[-1]), int(rows[-1]), population + int(length.sum())
+        if max(population, counts.max()) > MAX_CELLS:
+            raise _past_the_limit()
+    return Runs.of(*np.concatenate(parts, axis=1))
+
+
+def _items(text: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Numbers]:
+    """The tag and the count of each item."""
     places = np.flatnonzero((text < ord("0")) | (text > ord("9")))
-    tags, digits = text[places], np.diff(places, prepend=-1) - 1
+    digits = np.diff(places, prepend=-1) - 1
+    if digits.max() > _MOST_DIGITS:
+        raise _past_the_limit()
     counts = (digits == 0).astype(np.int64)
-    for power in range(min(digits.max(initial=0), _MOST_DIGITS)):
+    for power in range(digits.max()):
         longer = np.flatnonzero(digits > power)
         counts[longer] += (text[places[longer] - 1 - power].astype(np.int64) - ord("0")) * 10**power
-    breaks, live = tags == ord("$"), (tags >= ord("A")) & (tags != ord("b"))
-    if digits.max(initial=0) > _MOST_DIGITS or max(counts.max(initial=0), counts[live].sum()) > MAX_CELLS:
-        raise CavegenError(f"The counts in the body are past the limit of {MAX_CELLS:,} cells.")
     if not counts.all():
         raise CavegenError("The body holds a count of 0, which programs read in different ways. Remove it.")
-    ends = np.cumsum(np.where(breaks, 0, counts))
-    x = ends - counts - np.maximum.accumulate(np.where(breaks, ends, 0))
-    return Runs.of(x[live], np.cumsum(np.where(breaks, counts, 0))[live], counts[live])
+    return text[places], counts
+
+
+def _past_the_limit() -> CavegenError:
+    return CavegenError(f"The counts in the body are past the limit of {MAX_CELLS:,} cells.")
 
 
 def text_of(runs: Runs) -> str:

@@ -48,7 +48,7 @@ class Runs(NamedTuple):
     @classmethod
     def of(cls, x: ArrayLike = (), y: ArrayLike = (), length: ArrayLike = 1) -> "Runs":
         """The union of single cells, or of runs, given in any order."""
-        xs, ys, lengths = (np.ravel(part).astype(np.int64) for part in np.broadcast_arrays(x, y, length))
+        xs, ys, lengths = (np.ravel(part).astype(np.int64, copy=False) for part in np.broadcast_arrays(x, y, length))
         if not len(xs):
             return cls(xs, ys, lengths)
         ends = xs + lengths
