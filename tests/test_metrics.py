@@ -1,4 +1,5 @@
 import json
+import weakref
 
 import numpy as np
 import pytest
@@ -139,6 +140,26 @@ def test_3d_leaves_out_what_is_flat():
         _ = metrics.chambers
 
 
+@pytest.mark.usefixtures("mode")
+def test_wide_halls_across_words_seams_and_layers():
+    walls = np.ones((150, 200), bool)
+    walls[5:145, 10:110] = False
+    walls[140:143, 100:103] = True
+    for wrap, shift in ((False, 0), (True, 0), (True, 140)):
+        metrics = Cave(np.roll(walls, shift, (0, 1)), wrap=wrap).metrics
+        assert (metrics.clearance, metrics.loops) == (100, 1)
+    slabs = np.ones((6, 6, 70), bool)
+    slabs[:, :2] = slabs[:, -2:] = False  # the last rows of one layer do not join the first of the next
+    assert Cave(slabs).metrics.clearance == 2
+
+
+def test_a_measured_cave_is_freed_without_the_garbage_collector():
+    cave = drawn(EIGHT)
+    graph = weakref.ref(cave.metrics.graph)
+    del cave
+    assert graph() is None
+
+
 @st.composite
 def caves(draw):
     random = np.random.default_rng(draw(st.integers(0, 1 << 30)))
@@ -168,17 +189,14 @@ def test_any_map_against_scipy(cave):
         assert way.chokepoint == (pieces(len(graph), ways[:index] + ways[index + 1 :]) > whole)
     assert [graph.labels[y, x] for (x, y), *_ in graph.chambers] == list(range(len(graph)))
     assert len(ways) - len(graph) + whole <= metrics["loops"]
+    floor, edge = ~cave.walls, "wrap" if cave.wrap else "constant"
+    for side, covers_most in ((metrics["clearance"] or 1, True), (metrics["clearance"] + 1, False)):
+        covered = ndimage.maximum_filter(
+            ndimage.minimum_filter(floor, side, mode=edge), side, mode=edge, origin=side % 2 - 1
+        )
+        assert not floor.any() or side > min(floor.shape) or (2 * covered.sum() > floor.sum()) == covers_most
     if cave.wrap:
         return
-    floor = ~cave.walls
     assert whole == ndimage.label(cave.positions)[1]
     assert metrics["loops"] == ndimage.label(np.pad(~cave.positions, 1, constant_values=True), np.ones((3, 3)))[1] - 1
     assert ((graph.labels >= 0) == ndimage.binary_opening(floor, np.ones((cave.passage,) * 2))).all()
-    for side, covers_most in ((metrics["clearance"], True), (metrics["clearance"] + 1, False)):
-        covered = ndimage.maximum_filter(
-            ndimage.minimum_filter(floor, side or 1, mode="constant"),
-            side or 1,
-            mode="constant",
-            origin=(side or 1) % 2 - 1,
-        )
-        assert not floor.any() or (2 * covered.sum() > floor.sum()) == covers_most

@@ -1,5 +1,6 @@
 """`cavegen sweep`."""
 
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,10 +53,9 @@ def command(
         raise CavegenError("One field is varied twice. List all its values in one --vary, as in steps=1,2,10..12.")
     files = _files(outputs, plots)
     metric = metric and metric.lower().replace("-", "_")
-    plan = (source, vary, _seeds(seeds))
-    sweep = Sweep(*plan, metric, overrides_of(options))
-    metric = sweep.metrics[0]
-    sweep = Sweep(*plan, None if "table" in files.values() else metric, overrides_of(options))
+    plan = partial(Sweep, source, vary, _seeds(seeds), overrides=overrides_of(options))
+    metric = plan(metric).metrics[0]
+    sweep = plan(None if "table" in files.values() else metric)  # only a table needs every metric
     with executor_of(workers, cluster) as executor, progress("Sweeping", sweep.runs) as advance:
         sweep.run(executor, advance)
     click.echo(_table(sweep, metric))
@@ -70,9 +70,9 @@ def command(
 
 
 def _seeds(text: str) -> Any:
-    from cavegen.seeds import parse_seeds
+    from cavegen.bulk.seeds import seeds_of
 
-    return int(text) if text.isdecimal() and len(text) < 19 else parse_seeds(text)
+    return int(text) if text.isdecimal() and len(text) < 19 else seeds_of(text)
 
 
 def _files(outputs: tuple[str, ...], plots: tuple[str, ...]) -> dict[Path, str]:
@@ -101,12 +101,11 @@ def _unused_names(folder: Path) -> list[tuple[Path, str]]:
 
 
 def _table(sweep: "Sweep", metric: str) -> str:
-    from cavegen.render.charts import figure_text
+    from cavegen.render.charts import mean_texts
 
     first, *second = sweep.axes
-    means = sweep.mean(metric).reshape(len(first.values), -1)
     rows = [[first.field, *(second[0].labels if second else [metric])]]
-    rows += [[label, *map(figure_text, row)] for label, row in zip(first.labels, means.tolist(), strict=True)]
+    rows += [[label, *row] for label, row in zip(first.labels, mean_texts(sweep, metric), strict=True)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)) for row in rows]
     return "\n".join([f"{metric:<{widths[0]}}  {second[0].field}", *lines] if second else lines)

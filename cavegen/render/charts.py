@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from cavegen.render.life import DEAD, PALETTE
-from cavegen.render.picture import indexed, sketch_of
+from cavegen.render.picture import indexed, sketch_of, tinted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,17 +18,27 @@ if TYPE_CHECKING:
     from cavegen.tuning.sweeping import Sweep
 
 PAPER, INK, FAINT, ACCENT = "#f7f5f0", "#1f1e2b", "#6d6b7a", "#2b7a9b"
+DUG = (255, 150, 30)
 THUMBNAIL = 256  # pixels on its longer side, at most
 SHEET_SIDE = 4096  # thumbnails shrink to fit in this
 GAP, LINE = 10, 24
 MOST_TICKS = 14
+STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.constrained_layout.h_pad": 0.12,
+    "figure.constrained_layout.w_pad": 0.12,
+    "text.parse_math": False,  # a user's value may hold dollar signs
+    "svg.hashsalt": "cavegen",  # with this and no date, one sweep always gives the same file
+}
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def figure_text(value: float) -> str:
-    """A mean, to as many places as matter."""
-    if math.isnan(value):
-        return "-"
-    return f"{value:.{3 if abs(value) < 1 else 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0}f}"
+def mean_texts(sweep: "Sweep", metric: str) -> list[list[str]]:
+    """A metric's means, a row for each value of the first field, all to as many places as the largest needs."""
+    means = sweep.mean(metric).reshape(len(sweep.axes[0].values), -1)
+    places = 3 - int(np.searchsorted((1, 10, 100), np.nanmax(means)))
+    return [["-" if math.isnan(mean) else f"{mean:.{places}f}" for mean in row] for row in means.tolist()]
 
 
 def contact_sheet(sweep: "Sweep", metric: str) -> bytes:
@@ -40,7 +50,7 @@ def contact_sheet(sweep: "Sweep", metric: str) -> bytes:
     thumbnails = _thumbnails(sweep.glimpses, min(THUMBNAIL, SHEET_SIDE // max(rows, columns)))
     bold, small = _font(15, bold=True), _font(13)
     headings = [label if side else f"{top.field} {label}" for label in top.labels]
-    captions = [figure_text(mean) for mean in sweep.mean(metric).flat]
+    captions = [text for row in mean_texts(sweep, metric) for text in row]
     texts = [*map(bold.getlength, headings), *map(small.getlength, captions)]
     width, height = thumbnails[0].size
     across, down = max(width, math.ceil(max(texts))) + GAP, height + LINE * (1 if side else 2)
@@ -48,6 +58,8 @@ def contact_sheet(sweep: "Sweep", metric: str) -> bytes:
     first = GAP + LINE * (2 if side else 1)
     shown = f"Seed {sweep.seeds[0]} is shown. " if sweep.seeds else ""
     footer = f"{shown}Below each picture: {_title(sweep, metric)}."
+    if any(glimpse and glimpse.dug is not None and glimpse.dug.any() for glimpse in sweep.glimpses):
+        footer += " Repair dug what is orange."
     right = max(left + columns * across, left + math.ceil(small.getlength(footer)))
     sheet = Image.new("RGB", (right + GAP, first + rows * down + (LINE + GAP if side else GAP)), PAPER)
     pen = ImageDraw.Draw(sheet)
@@ -74,14 +86,13 @@ def plot(sweep: "Sweep", metric: str, format: str) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    # A user's value may hold dollar signs, which are not mathematics.
-    with rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
+    with rc_context(STYLE):
         figure = Figure((7.2, 4.8), 110, facecolor=PAPER, layout="constrained")
         axes = figure.add_subplot(facecolor=PAPER, xlabel=sweep.axes[-1].field)
         axes.set_title(_title(sweep, metric), loc="left", color=INK, fontweight="bold")
         (_draw_curve if len(sweep.axes) == 1 else _draw_heat)(axes, sweep, metric)
         file = io.BytesIO()
-        figure.savefig(file, format=format)
+        figure.savefig(file, format=format, metadata=UNDATED.get(format))
     return file.getvalue()
 
 
@@ -90,7 +101,7 @@ def _draw_curve(axes: "Axes", sweep: "Sweep", metric: str) -> None:
     numeric = all(isinstance(value, int | float) for value in axis.values) and axis.field != "seed"
     places = np.array(axis.values if numeric else range(len(axis.values)), float)
     order = np.argsort(places)
-    mean, spread = samples.mean(axis=-1), samples.std(axis=-1)
+    mean, spread = samples.mean(axis=-1), samples.std(axis=-1, ddof=int(len(sweep.seeds) > 1))
     if numeric:
         axes.fill_between(places[order], (mean - spread)[order], (mean + spread)[order], color=ACCENT, alpha=0.2, lw=0)
         axes.plot(places[order], mean[order], "o-", color=ACCENT, markersize=4)
@@ -105,15 +116,17 @@ def _draw_curve(axes: "Axes", sweep: "Sweep", metric: str) -> None:
 
 def _draw_heat(axes: "Axes", sweep: "Sweep", metric: str) -> None:
     means = sweep.mean(metric)
-    image = axes.imshow(means, cmap="viridis", aspect="auto", interpolation="nearest")
+    low, high = float(np.nanmin(means)), float(np.nanmax(means))
+    image = axes.imshow(means, "viridis", aspect="auto", interpolation="nearest", vmin=low, vmax=high + (low == high))
     axes.figure.colorbar(image, label=metric)
     axes.set_ylabel(sweep.axes[0].field)
     _set_ticks(axes.yaxis, sweep.axes[0].labels)
     _set_ticks(axes.xaxis, sweep.axes[1].labels)
     if means.shape[0] <= MOST_TICKS and means.shape[1] <= 11:
+        texts = mean_texts(sweep, metric)
         for (row, column), mean in np.ndenumerate(means):
-            color = "white" if image.norm(mean) < 0.6 else INK
-            axes.text(column, row, figure_text(mean), ha="center", va="center", color=color, fontsize=9)
+            color = "white" if mean <= low + 0.6 * (high - low) else INK
+            axes.text(column, row, texts[row][column], ha="center", va="center", color=color, fontsize=9)
 
 
 def _set_ticks(axis: Any, labels: list[str]) -> None:
@@ -136,8 +149,9 @@ def _thumbnails(glimpses: list["Glimpse | None"], side: int) -> list[Image.Image
     for glimpse in glimpses:
         thumbnail = Image.new("RGB", (width, height), PALETTE[DEAD] if glimpse and not glimpse.theme else PAPER)
         if glimpse:
-            dots, shrink, theme = glimpse
+            dots, shrink, theme, dug = glimpse
             image = sketch_of(dots, theme) if theme else indexed(dots, tuple(PALETTE)).convert("RGB")
+            image = image if dug is None else tinted(image, dug, DUG)
             size = max(1, round(image.width * shrink * zoom)), max(1, round(image.height * shrink * zoom))
             image = image.resize(size, Image.Resampling.NEAREST if zoom >= 1 else Image.Resampling.BOX)
             thumbnail.paste(image, ((width - size[0]) // 2, (height - size[1]) // 2))

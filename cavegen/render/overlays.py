@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 OVERLAYS = ("distance", "chambers", "chokepoints")
 WALL, FLOOR, CHOKEPOINT, FIRST_SHADE = range(4)
 DISTANCE_SHADES = 60
+FINENESS = 2  # lines are drawn this much larger and shrunk, which smooths them
 
 _ROCK = THEMES["stone"].rock
 _PLAIN = (_ROCK, (122, 122, 138), (255, 59, 72))
@@ -68,12 +69,15 @@ def overlay_picture(cave: "Cave", name: str, scale: int | None = None) -> Image.
     image = indexed(kinds, colors, scale)
     if scale == 1 or not cave.has_room:
         return image
-    image = image.convert("RGB")
+    image, fine = image.convert("RGB"), FINENESS * scale
+    lines = Image.new("RGBA", (cave.width * fine, cave.height * fine))
     if name == "distance":
         route = cave.route(cave.spawn, cave.exit)
-        _draw_line(ImageDraw.Draw(image), cave, [cave.to_pixels(point, scale) for point in route], scale)
+        _draw_line(ImageDraw.Draw(lines), cave, [cave.to_pixels(point, fine) for point in route], fine)
     else:
-        _draw_graph(ImageDraw.Draw(image), cave, scale, lines=name == "chambers")
+        _draw_graph(ImageDraw.Draw(lines), cave, fine, lines=name == "chambers")
+    lines = lines.reduce(FINENESS)
+    image.paste(lines, mask=lines)
     if name != "chambers":
         draw_marks(image, cave, None)
     return image
@@ -86,6 +90,7 @@ def _draw_graph(pen: ImageDraw.ImageDraw, cave: "Cave", scale: int, lines: bool)
         neck = cave.to_pixels(way.at, scale)
         if lines:
             _draw_line(pen, cave, [centres[way.chambers[0]], neck, centres[way.chambers[1]]], scale)
+            pen.circle(neck, 0.35 * scale, _INK)
         elif way.chokepoint:
             pen.circle(neck, (way.width / 2 + 1.5) * scale, outline=_PLAIN[CHOKEPOINT], width=max(1, scale // 4))
     for centre in centres if lines else ():

@@ -6,6 +6,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cavegen.errors import CavegenError
 
 MAX_VALUES = 100
@@ -54,7 +56,7 @@ def axis_of(field: str, values: Iterable[Any] | str | None = None) -> Axis:
         values = _parsed(field, USUAL_VALUES[field] if values is None else values.strip())
     if not isinstance(values, Iterable):
         raise CavegenError(f"Give a list of values for {field}, not {values!r}.")
-    listed = tuple(v.item() if getattr(v, "ndim", None) == 0 else v for v in islice(values, MAX_VALUES + 1))
+    listed = tuple(v.item() if isinstance(v, np.generic) else v for v in islice(values, MAX_VALUES + 1))
     if not listed:
         raise CavegenError(f"There are no values for {field}. {_EXAMPLES}")
     if len(listed) > MAX_VALUES:

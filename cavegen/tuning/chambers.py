@@ -4,7 +4,6 @@ Every position climbs the skeleton to a place where the cave is widest. Two such
 neck between them is narrow for both, and then the link at the neck is a passage.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from cavegen.automaton.grid import Point
 from cavegen.connect.regions import Numbers, find_root
 from cavegen.kernels import choose, itemwise
+from cavegen.lazy import lazy
 from cavegen.tuning.skeleton import Bytes, Shape, Skeleton, Widths, beside
 
 Necks = NDArray[np.int32]  # a row for each: the cells at the two ends of a link
@@ -63,7 +63,7 @@ class ChamberGraph:
     def __repr__(self) -> str:
         return f"<ChamberGraph of {len(self)} chambers and {len(self._ends)} passages>"
 
-    @cached_property
+    @lazy
     def labels(self) -> NDArray[np.int32]:
         """`int32[y, x]`: the number of each cell's chamber; -1 for wall, and for floor that no body covers."""
         width, height, _ = self._skeleton.shape
@@ -76,14 +76,14 @@ class ChamberGraph:
         labels.flags.writeable = False
         return labels
 
-    @cached_property
+    @lazy
     def chambers(self) -> tuple[Chamber, ...]:
         """The chambers, by number."""
         areas = np.bincount(self.labels.ravel() + 1, minlength=len(self) + 1)[1:]
         widths = self._skeleton.widths[self._centres]
         return tuple(map(Chamber, self._points(self._centres), widths.tolist(), areas.tolist()))
 
-    @cached_property
+    @lazy
     def passages(self) -> tuple[Passage, ...]:
         """The passages, widest first. Two chambers may share several."""
         widths = self._skeleton.widths[self._necks]
@@ -96,7 +96,7 @@ class ChamberGraph:
         """How many passages have no way round."""
         return int(self._bridges.sum())
 
-    @cached_property
+    @lazy
     def _bridges(self) -> NDArray[np.bool_]:
         bridges = np.zeros(len(self._ends), np.bool_)
         sets, groups = np.arange(len(self), dtype=np.uint32), np.arange(len(self), dtype=np.uint32)

@@ -1,16 +1,15 @@
 """Measures of a cave. Those that speak of walking are for its body: a gap that is too narrow for it counts as wall."""
 
 import math
-from bisect import bisect_left
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from cavegen.automaton.grid import count
-from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.regions import Regions
 from cavegen.errors import CavegenError
+from cavegen.lazy import lazy
 from cavegen.tuning.chambers import ChamberGraph
-from cavegen.tuning.skeleton import Skeleton, count_dead_ends, links_and_faces, skeleton_of
+from cavegen.tuning.skeleton import Skeleton, count_dead_ends, skeleton_of
+from cavegen.tuning.squares import euler_number, widest_square
 
 if TYPE_CHECKING:
     from cavegen.cave import Cave
@@ -29,7 +28,9 @@ class Metrics:
     """A cave's measures, each worked out on first use."""
 
     def __init__(self, cave: "Cave") -> None:
-        self._cave = cave
+        # A shallow twin: the cave holds its metrics, and in a cycle their large arrays would outlive it.
+        self._cave = type(cave).__new__(type(cave))
+        vars(self._cave).update(vars(cave))
         self._cells = math.prod(cave.grid.shape)
 
     def as_dict(self) -> dict[str, float]:
@@ -39,12 +40,12 @@ class Metrics:
     def __repr__(self) -> str:
         return f"Metrics({', '.join(f'{name}={value:.6g}' for name, value in self.as_dict().items())})"
 
-    @cached_property
+    @lazy
     def open(self) -> float:
         """The share of the map that is floor."""
         return count(self._cave.floor_words) / self._cells
 
-    @cached_property
+    @lazy
     def regions(self) -> int:
         """How many separate pieces of floor there are."""
         return Regions(self._cave.grid, self._cave.floor_words).count
@@ -75,31 +76,20 @@ class Metrics:
             direct += min(gap, side - gap) if cave.wrap else gap
         return self.path / direct
 
-    @cached_property
+    @lazy
     def clearance(self) -> int:
         """The typical width of a passage: the side of the largest square that can reach over half of the floor."""
-        grid, floor = self._cave.grid, self._cave.floor_words
-        cells = count(floor)
+        return widest_square(self._cave.grid, self._cave.floor_words)
 
-        def too_wide(side: int) -> bool:
-            return side > min(grid.shape) or 2 * count(covered_by(grid, positions_in(grid, floor, side), side)) <= cells
-
-        if not cells:
-            return 0
-        limit = 8
-        while not too_wide(limit):
-            limit *= 2
-        return bisect_left(range(limit), True, 2 if limit == 8 else limit // 2 + 1, key=too_wide) - 1
-
-    @cached_property
+    @lazy
     def loops(self) -> int:
         """How many separate islands of rock the body can walk round. Each way round a wrapping map counts too."""
         grid, positions = self._flat.grid, self._cave.position_words
-        right, down, faces = map(count, links_and_faces(grid, positions))
+        regions = Regions(grid, positions)
         # Euler's formula. A wrapping map without a wall is a closed surface, which has one loop more.
-        return Regions(grid, positions).count - (count(positions) - right - down + faces) + (faces == self._cells)
+        return regions.count - euler_number(grid, positions) + (grid.wrap and regions.cells == self._cells)
 
-    @cached_property
+    @lazy
     def dead_ends(self) -> int:
         """How many branches lead nowhere, and are at least twice as long as their mouths are wide."""
         return count_dead_ends(self._skeleton, self._cave.position_words)
@@ -114,12 +104,12 @@ class Metrics:
         """How many passages between chambers have no way round."""
         return self.graph.chokepoints
 
-    @cached_property
+    @lazy
     def graph(self) -> ChamberGraph:
         """The chambers themselves, the cells of each, and the passages between them."""
         return ChamberGraph(self._skeleton, self._cave.passage)
 
-    @cached_property
+    @lazy
     def _skeleton(self) -> Skeleton:
         return skeleton_of(self._flat.grid, self._cave.position_words, self._cave.passage)
 

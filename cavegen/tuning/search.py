@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cavegen.automaton.grid import count
 from cavegen.cave import Cave
 from cavegen.errors import CavegenError, check_choice
 from cavegen.files import PathLike
@@ -19,7 +20,8 @@ from cavegen.formats import load
 from cavegen.recipe import Chances, Recipe
 from cavegen.recipe_io import RecipeSource
 from cavegen.tuning.likeness import fields_like, targets_like
-from cavegen.tuning.sampling import Table, measure, probes_for
+from cavegen.tuning.metrics import Metrics
+from cavegen.tuning.sampling import Table, measure
 from cavegen.tuning.targets import Target, targets_of
 
 SEARCHED = ("fill", "birth_limit", "death_limit", "steps")
@@ -37,6 +39,7 @@ SCAN = _Round(0, 3, (), 0.3)
 ROUNDS = (_Round(6, 16, (0.012, 0.005), 3), _Round(2, 60, (0.003,), 20), _Round(1, 200, (0.002, 0.001), 100))
 CHECK_SEEDS = 200
 USUAL_CELLS = 80 * 50
+FEW_STEPS, MANY_STEPS = (2, 5, 10, 25), (1, 2, 3, 4, 6, 10, 16, 25)
 SCAN_GAP = 0.06  # the scan tries fills whose caves differ by no more than this in openness
 
 # What is preferred among recipes that meet the targets, in the units of `strictness`.
@@ -112,7 +115,7 @@ class _Search:
         self.seed, self.recipe = recipe.seed, recipe.replace(seed=None)
         self.targets, self.advance = targets, advance
         self.names = tuple(dict.fromkeys((*targets, "open", "dug", "filled")))
-        self.probes = [*probes_for(self.names), _unused_share]
+        self.columns = (*self.names, "unused")
         self.free = set(SEARCHED) - pinned
         if recipe.rule is not None:
             self.free -= {"birth_limit", "death_limit"}
@@ -154,10 +157,10 @@ class _Search:
 
         births = choices("birth_limit", range(3, 9) if wide else (4, 5, 6))
         deaths = choices("death_limit", range(1, 8) if wide else (2, 3, 4, 5))
-        steps = choices("steps", (1, 2, 3, 4, 6, 10, 16, 25) if wide else (2, 5, 25) if self.taste == 1 else (1, 2, 3, 5, 25))
-        for birth, death, count in product(births, deaths, steps):
+        steps = choices("steps", MANY_STEPS if wide or self.taste == LAST_RESORT else FEW_STEPS)
+        for birth, death, length in product(births, deaths, steps):
             if min(birth or 0, death or 0) >= 0:
-                yield _Numbers(None, birth, death, count)
+                yield _Numbers(None, birth, death, length)
 
     def _scan(self, shape: _Numbers) -> list[_Numbers]:
         """The shape at fills that lie closest where the caves change fastest, and may meet a target for `open`."""
@@ -196,8 +199,8 @@ class _Search:
         table = self._table(numbers, round_.seeds)
         if np.isnan(table).any():
             return math.inf
-        columns = dict(zip((*self.names, "unused"), table.T, strict=True))
-        means = dict(zip(columns, table.mean(axis=0).tolist(), strict=True))
+        columns = dict(zip(self.columns, table.T, strict=True))
+        means: dict[str, float] = dict(zip(columns, table.mean(axis=0).tolist(), strict=True))
         cost = self._departure(numbers) + DUG_COST * means["dug"] + FILLED_COST * means["filled"]
         cost = self.taste * (cost + UNUSED_COST * means["unused"] + SPREAD_COST * float(columns["open"].std()))
         for name, target in self.targets.items():
@@ -207,7 +210,8 @@ class _Search:
             aim = min(max(means[name], target.low + margin * (target.low > 0)), target.high - margin)
             cost += round_.strictness * ((means[name] - aim) / notch) ** 2
             if target.low < target.high:
-                cost += self.taste * OUTSIDE_COST * float(np.mean((columns[name] < target.low) | (columns[name] > target.high)))
+                outside = (columns[name] < target.low) | (columns[name] > target.high)
+                cost += self.taste * OUTSIDE_COST * float(outside.mean())
         return cost
 
     def _departure(self, numbers: _Numbers) -> float:
@@ -218,14 +222,14 @@ class _Search:
 
     def _table(self, numbers: _Numbers, seeds: int) -> Table:
         """The metrics on the search's own seeds, which are text so that no numbered level was tuned for."""
-        known, seeds = self.tables.get(numbers, np.empty((0, len(self.probes)))), self._scaled(seeds)
+        known, seeds = self.tables.get(numbers, np.empty((0, len(self.columns)))), self._scaled(seeds)
         if len(known) < seeds:
             more = self._measured(self._recipe_of(numbers), [f"tune {index}" for index in range(len(known), seeds)])
             known = self.tables[numbers] = np.concatenate([known, more])
         return known[:seeds]
 
     def _measured(self, recipe: Recipe, seeds: Any) -> Table:
-        values, error = measure(recipe, seeds, self.probes)
+        values, error = measure(recipe, seeds, self.columns, _Merits)
         self.error = error or self.error
         self.advance(len(seeds))
         return values
@@ -257,15 +261,21 @@ class _Search:
         cures += ["drop a target"] * (len(aimed) > 1)
         cures += [f"free {name}" for name in SEARCHED if name not in self.free][:1]
         return CavegenError(
-            f"Cannot reach {missed}. The nearest value reached is {reached}, with {searched_fields(tuned.recipe)}. "
+            f"No recipe that was tried meets {missed} on average. "
+            f"The nearest value reached is {reached}, with {searched_fields(tuned.recipe)}. "
             f"{', '.join(cures[:-1])}, or {cures[-1]}."
         )
 
 
-def _unused_share(cave: Cave) -> float:
-    """The share of rows with no floor. Rock that creeps in from the edges needs no digging, but leaves a mere blob."""
-    rows = cave.floor_words.any(axis=-1)
-    return 1 - np.count_nonzero(rows) / rows.size
+class _Merits(Metrics):
+    @property
+    def unused(self) -> float:
+        """The share of the map in rows or columns with no floor.
+
+        Rock that creeps in from the edges needs no digging, but leaves a mere blob.
+        """
+        rows = self._cave.floor_words.reshape(-1, self._cave.floor_words.shape[-1])
+        return 1 - int(np.count_nonzero(rows.any(axis=1))) * count(np.bitwise_or.reduce(rows)) / self._cells
 
 
 def searched_fields(recipe: Recipe) -> str:

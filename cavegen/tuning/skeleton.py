@@ -30,7 +30,7 @@ class Skeleton(NamedTuple):
     shape: Shape
 
 
-def links_and_faces(grid: Grid, positions: Words) -> tuple[Words, Words, Words]:
+def _links_and_faces(grid: Grid, positions: Words) -> tuple[Words, Words, Words]:
     """The positions that are linked to the right, linked downward, and at the top left of a face."""
     right = positions & grid.shifted(positions, 1, 1)
     down = positions & grid.shifted(positions, 0, 1)
@@ -40,7 +40,7 @@ def links_and_faces(grid: Grid, positions: Words) -> tuple[Words, Words, Words]:
 def skeleton_of(grid: Grid, positions: Words, passage: int) -> Skeleton:
     """The skeleton of the places where a body of `passage` cells a side can stand."""
     cells = grid.width * grid.height
-    right, down, faces = (grid.unpack(words).view(np.uint8) for words in links_and_faces(grid, positions))
+    right, down, faces = (grid.unpack(words).view(np.uint8) for words in _links_and_faces(grid, positions))
     depths = faces * np.uint16(FAR)
     # A way to the nearest wall may cross both seams of a wrapping map, and each costs a lap.
     choose(_deepen, cells)(depths, grid.width, grid.height, 3 if grid.wrap else 1)

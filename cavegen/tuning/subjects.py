@@ -15,14 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 import cavegen
+from cavegen.automaton.grid import Cells
 from cavegen.automaton.hashing import Seed
 from cavegen.errors import CavegenError, check_whole
 from cavegen.files import read_text
 from cavegen.limits import MAX_STEPS
 from cavegen.presets import life_presets
 from cavegen.recipe import Recipe
-from cavegen.tuning.metrics import names_for
-from cavegen.tuning.sampling import Samples, measure, probes_for
+from cavegen.tuning.metrics import Metrics, names_for
+from cavegen.tuning.sampling import Samples, measure
 
 if TYPE_CHECKING:
     from cavegen import Simulation
@@ -31,6 +32,7 @@ Fields = dict[str, Any]
 
 GLIMPSE_SIDE = 256
 GENERATIONS = 100
+MAJORITY_3D = 14  # of 26 neighbours
 JOB_CELLS = 1 << 19  # small caves are measured many to a job
 
 
@@ -39,7 +41,8 @@ class Glimpse(NamedTuple):
 
     dots: NDArray[Any]
     shrink: int
-    theme: str | None  # None for a simulation
+    theme: str | None = None  # None for a simulation
+    dug: Cells | None = None
 
 
 Job = Callable[[], tuple[Samples, Glimpse | None]]
@@ -54,8 +57,9 @@ class Caves:
         self.metrics = names_for(len(self._recipe.shape))
         self.seeds_a_job = max(1, JOB_CELLS // math.prod(self._recipe.shape))
         self.usual: Fields = {}  # what to vary when the user does not say
-        if "rule" not in fields:
-            self.usual = dict.fromkeys(("birth_limit", "death_limit"), "11..16" if self._recipe.depth else None)
+        for name in () if "rule" in fields else ("birth_limit", "death_limit"):
+            middle = max(2, getattr(self._recipe, name) or MAJORITY_3D)
+            self.usual[name] = range(middle - 2, middle + 3) if self._recipe.depth else None
 
     def job(self, fields: Fields, seeds: Sequence[Seed], metrics: Sequence[str], pictured: bool) -> Job:
         """The job that measures these seeds, and perhaps pictures the first."""
@@ -71,7 +75,10 @@ class Simulations:
     def __init__(self, source: Any, fields: Fields) -> None:
         self._source, self._fields = source, {"steps": GENERATIONS} | fields
         self.seed = fields.get("seed")
-        self.usual: Fields = dict.fromkeys(("division_age", "division_chance"))
+        start = cavegen.simulate(source, **{name: value for name, value in fields.items() if name != "steps"})
+        self.usual: Fields = (
+            {"division_age": None, "division_chance": None} if start.division else {"steps": "0..160:20"}
+        )
 
     def job(self, fields: Fields, seeds: Sequence[Seed], metrics: Sequence[str], pictured: bool) -> Job:
         """The job that runs the one seed, and perhaps pictures it."""
@@ -110,15 +117,21 @@ def _run_caves(
 ) -> tuple[Samples, Glimpse | None]:
     glimpses: list[Glimpse] = []
 
-    def picture_first(cave: cavegen.Cave) -> float:
+    def picture_first(cave: cavegen.Cave) -> Metrics:
         if pictured and cave.seed == seeds[0]:
-            walls = cave.walls if cave.depth is None else cave.walls[cave.depth // 2]
-            shrink = -(-max(walls.shape) // GLIMPSE_SIDE)
-            glimpses.append(Glimpse(walls[::shrink, ::shrink].copy(), shrink, cave.theme))
-        return 0
+            glimpses.append(_glimpse_of(cave))
+        return Metrics(cave)
 
-    values, error = measure(recipe, seeds, [*probes_for(metrics), picture_first])
-    return Samples(values[:, :-1], error), glimpses[0] if glimpses else None
+    return measure(recipe, seeds, metrics, picture_first), glimpses[0] if glimpses else None
+
+
+def _glimpse_of(cave: cavegen.Cave) -> Glimpse:
+    """Of a 3D cave, the middle layer."""
+    shrink = -(-max(cave.width, cave.height) // GLIMPSE_SIDE)
+    dots: Any = (*([cave.depth // 2] if cave.depth else []), *np.s_[::shrink, ::shrink])
+    natural = cave.floor_words if cave.natural_words is None else cave.natural_words
+    dug = cave.grid.unpack(cave.floor_words & ~natural)
+    return Glimpse(cave.walls[dots].copy(), shrink, cave.theme, dug[dots].copy())
 
 
 def _run_simulation(
@@ -134,4 +147,4 @@ def _run_simulation(
     x, y, width, height = simulation.box
     shrink = max(1, -(-max(width, height) // GLIMPSE_SIDE))
     shades = simulation.shades(x, y, max(1, -(-width // shrink)), max(1, -(-height // shrink)), shrink)
-    return samples, Glimpse(shades, shrink, None)
+    return samples, Glimpse(shades, shrink)

@@ -78,7 +78,8 @@ class Sweep:
     def samples(self, metric: str | None = None) -> "np.ma.MaskedArray[Any, Any]":
         """One metric, by default the first, as `[i, (j,) seed]`. Seeds that gave nothing are masked."""
         check_choice("metric", metric or self.metrics[0], self.metrics)
-        return np.ma.masked_invalid(self.values[..., self.metrics.index(metric or self.metrics[0])])  # type: ignore[no-any-return, no-untyped-call, unused-ignore]
+        values = self.values[..., self.metrics.index(metric or self.metrics[0])]
+        return np.ma.MaskedArray(values, np.isnan(values))
 
     def mean(self, metric: str | None = None) -> Table:
         """A metric's mean over the seeds for each combination; NaN where none gave anything."""
