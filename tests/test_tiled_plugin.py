@@ -26,19 +26,19 @@ tiled.activeAssetChanged.connect(function (map) {
     file.commit();
 });
 """
-# Tiled 1.8 has no dialogs, so this stands in for one, with the members that Tiled's manual gives it.
+# Tiled 1.8 has no dialogs, so this stands in for one. Like that of Tiled 1.11, it deletes its widgets as it closes.
 DIALOG = """
 Dialog = function () {
     const signal = () => ({ connect(slot) { this.slot = slot; } }), widgets = {};
-    const add = (label, widget) => widgets[label] = widget;
+    let label;
     this.addNewRow = () => {};
-    this.addComboBox = (label, items) => add(label, { items: items, currentIndex: 0, currentIndexChanged: signal() });
-    this.addNumberInput = label => add(label, { value: 0 });
-    this.addTextInput = (label, text) => add(label, { text: text });
-    this.addButton = label => add(label, { clicked: signal() });
-    this.accept = () => this.result = 1;
-    this.reject = () => this.result = 0;
-    this.exec = () => { widgets[use(widgets)].clicked.slot(); return this.result; };
+    this.addLabel = text => label = text;
+    this.addComboBox = (_, items) => widgets[label] = { items: items, currentIndex: 0, currentIndexChanged: signal() };
+    this.addNumberInput = () => widgets[label] = { value: 0 };
+    this.addTextInput = (_, text) => widgets[label] = { text: text };
+    this.addButton = text => widgets[text] = { clicked: signal() };
+    this.accept = this.reject = () => Object.values(widgets).forEach(w => Object.keys(w).forEach(key => delete w[key]));
+    this.exec = () => widgets[use(widgets)].clicked.slot();
 };
 """
 
@@ -143,6 +143,18 @@ def test_repair_of_plain_tiles_uses_the_current_layer_and_its_commonest_tile(edi
     """)
     assert notes == {"tiles": [5, 9, 1]}
     assert cavegen.load(tmp_path / "after.tmx", layer="Tile Layer 1").metrics.regions == 1
+
+
+def test_a_spawn_that_is_a_tile_moves_by_its_alignment(editor, tmp_path):
+    sample_cave(things=[]).save(tmp_path / "map.tmx")
+    notes = editor("""
+        const spawn = layer("things").objectAt(0);
+        map.tilesets[0].objectAlignment = Tileset.TopRight;
+        spawn.shape = MapObject.Rectangle; spawn.tile = map.tilesets[0].tile(0); spawn.width = spawn.height = 32;
+        cavegen.generate(map, ["--seed=7"]); notes.corner = [spawn.x / 16, spawn.y / 16];
+    """)
+    x, y = cavegen.generate(width=37, height=22, seed=7).spawn
+    assert notes == {"corner": [x + 2, y]}
 
 
 def test_the_dialog_passes_on_what_was_changed(editor, tmp_path):

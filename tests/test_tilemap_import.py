@@ -132,6 +132,23 @@ def test_objects_of_every_shape_are_taken_at_their_centre(load):
     assert (cave.spawn, cave.exit, cave.things) == ((0, 1), (1, 1), (("coin", 2, 1),))
 
 
+@pytest.mark.parametrize(
+    ("alignment", "cell"), [("unspecified", (2, 0)), ("topleft", (2, 1)), ("topright", (0, 1)), ("bottom", (1, 0))]
+)
+def test_a_tile_object_hangs_where_its_tileset_says(load, tmp_path, alignment, cell):
+    objects = '<objectgroup><object name="coin" gid="2147483699" x="15" y="20" width="20" height="20"/></objectgroup>'
+    text, attribute = tmx(layer(data="0,0,0,0,0,0"), objects), f'objectalignment="{alignment}"'
+    (tmp_path / "b.tsx").write_text(f"<tileset {attribute}/>")
+    (tmp_path / "b.tsj").write_text(json.dumps({"objectalignment": alignment}))
+    for tileset in (attribute, 'source="b.tsx"', 'source="b.tsj"'):
+        assert load(text.replace('source="b.tsx"', tileset)).things == (("coin", *cell),)
+
+
+def test_an_isometric_tile_object_stands_in_its_cell(load):
+    objects = '<objectgroup><object name="coin" gid="1" x="40" y="20" width="10" height="60"/></objectgroup>'
+    assert load(tmx(layer(), objects, orientation="isometric")).things == (("coin", 1, 0),)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_old_and_resaved_files(load, encoding):
     head = '\n<?xml version="1.0" encoding="UTF-8"?>\r\n<!DOCTYPE map SYSTEM "map.dtd">'

@@ -1,7 +1,10 @@
 """What cavegen reads of a Tiled map, named as in Tiled's JSON, and the cave in it. `tmx` and `tmj` both fill it."""
 
 import base64
+import os
+import re
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -12,6 +15,7 @@ from msgspec import Meta, Struct
 
 from cavegen.cave import Cave
 from cavegen.errors import CavegenError
+from cavegen.files import read_text
 from cavegen.formats.layers import (
     ENDS,
     RECORD,
@@ -27,6 +31,7 @@ from cavegen.formats.layers import (
 from cavegen.limits import MAX_CELLS, check_size
 
 _TILE_BITS = np.uint32(0x0FFFFFFF)  # the rest of a gid are flips
+_ALIGNMENT = re.compile(r'objectalignment"?\s*[=:]\s*"(\w+)"')  # in a tileset's file, be it XML or JSON
 _Pixels = Annotated[int, Meta(ge=1)]
 
 
@@ -77,6 +82,14 @@ class Property(Struct):
     value: Any = None
 
 
+class MapTileset(Struct):
+    """A tileset, which says where on its tile an object's x and y lie. `source` names the file of an external one."""
+
+    firstgid: int = 1
+    source: str = ""
+    objectalignment: str = ""
+
+
 class PlacedLayer(NamedTuple):
     """A layer taken out of its groups, with their names in its label and their offsets added to its own."""
 
@@ -94,6 +107,7 @@ class TiledMap(Struct):
     tileheight: _Pixels = 1
     orientation: str = "orthogonal"
     properties: list[Property] | dict[str, Any] = []  # a dict before Tiled 1.2
+    tilesets: Sequence[MapTileset] = ()
 
     @property
     def record(self) -> str | None:
@@ -114,10 +128,30 @@ class TiledMap(Struct):
             for each in layer.objects:
                 name = each.name or each.type or each.class_
                 if name.strip().lower() in ENDS or (name and (each.point or each.gid)):
-                    x = offset_x + each.x + each.width / 2
-                    y = offset_y + each.y + each.height / (-2 if each.gid else 2)
+                    x, y = self._centre(each)
                     across = self.tileheight if self.orientation == "isometric" else self.tilewidth
-                    yield each, Spot(name, x / across - left, y / self.tileheight - top)
+                    yield each, Spot(name, (offset_x + x) / across - left, (offset_y + y) / self.tileheight - top)
+
+    def _centre(self, each: MapObject) -> tuple[float, float]:
+        if each.gid and self.orientation == "isometric":  # it stands on the near corner of its cell
+            return each.x - self.tileheight / 2, each.y - self.tileheight / 2
+        anchor = self._alignment(each.gid & int(_TILE_BITS)) if each.gid else "topleft"
+        right, down = ("left" in anchor) - ("right" in anchor), ("top" in anchor) - ("bottom" in anchor)
+        return each.x + right * each.width / 2, each.y + down * each.height / 2
+
+    def _alignment(self, gid: int) -> str:
+        place = bisect_right(self.tilesets, gid, key=lambda tileset: tileset.firstgid)
+        alignment = self.tilesets[place - 1].objectalignment if place else ""
+        return "bottomleft" if alignment in ("", "unspecified") else alignment
+
+    def _read_alignments(self, folder: Path) -> None:
+        """Look into the external tilesets, if any object is a tile. The walls need none, so they may be missing."""
+        if any(each.gid for placed in self.of_type("objectgroup") for each in placed.layer.objects):
+            files = [os.path.realpath(folder / tileset.source) for tileset in self.tilesets]
+            found = {file: _ALIGNMENT.search(read_text(file)) for file in filter(os.path.isfile, {*files})}
+            for tileset, file in zip(self.tilesets, files, strict=True):
+                if match := found.get(file):
+                    tileset.objectalignment = match[1]
 
     def cave(self, path: Path, layer: str | None) -> Cave:
         """The cave whose walls are in the named layer, or in the only likely one."""
@@ -130,6 +164,7 @@ class TiledMap(Struct):
             tiles, left, top = _painted_part([placed.layer for placed in layers], chosen.layer, path)
         else:
             tiles, left, top = tiles_of(chosen.layer, chosen.layer), 0, 0
+        self._read_alignments(path.parent)
         spots = self.spots(left + chosen.x / self.tilewidth, top + chosen.y / self.tileheight)
         return cave_with(choice.walls_in(tiles, chosen.label, path), self.record, [spot for _, spot in spots])
 

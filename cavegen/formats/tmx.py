@@ -59,7 +59,8 @@ def read(path: Path, layer: str | None) -> Cave:
         if root.tag != "map":
             raise ValueError(f"it holds a <{root.tag}>, not a <map>")
         properties = {each.get("name", ""): each.get("value", each.text) for each in root.iterfind("properties/*")}
-        fields = {**root.attrib, "properties": properties, "layers": _layers_in(root)}
+        tilesets = [each.attrib for each in root.iterfind("tileset")]
+        fields = {**root.attrib, "properties": properties, "tilesets": tilesets, "layers": _layers_in(root)}
         return msgspec.convert(fields, TiledMap, strict=False).cave(path, layer)
 
 

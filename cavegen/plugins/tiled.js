@@ -6,6 +6,7 @@ var cavegen = (function (setup) {
     const KEEP = -2;
     const ID_BITS = 20;
     const WAIT_MILLISECONDS = 180000;
+    const ALIGNMENTS = ["TopLeft", "Top", "TopRight", "Left", "Center", "Right", "BottomLeft", "Bottom", "BottomRight"];
     const FIELDS = [
         { option: "fill", label: "Fill", scale: 100, most: 100, suffix: "%" },
         { option: "birth-limit", label: "Birth limit", scale: 1, most: 9, suffix: "" },
@@ -59,14 +60,14 @@ var cavegen = (function (setup) {
         });
     }
 
-    function objectsOf(layer) {
+    function objectsOf(layer, tilesets) {
         const objects = [];
         for (let index = 0; index < layer.objectCount; index++) {
             const each = layer.objectAt(index);
             objects.push({
                 id: each.id, name: each.name, type: each.className || each.type || "",
                 x: each.x, y: each.y, width: each.width, height: each.height,
-                gid: each.tile ? 1 : 0, point: each.shape === MapObject.Point,
+                gid: each.tile ? tilesets.indexOf(each.tile.tileset) + 1 : 0, point: each.shape === MapObject.Point,
             });
         }
         return objects;
@@ -82,12 +83,15 @@ var cavegen = (function (setup) {
             properties: { cavegen: map.property("cavegen") },
             current_layer: map.currentLayer ? map.currentLayer.id : 0,
             selection: selected.boundingRect.width > 0 ? eachCell(frame, (x, y) => selected.contains(x, y)) : null,
-            tilesets: tilesets.map(set => ({ name: set.name, file: set.fileName, count: set.tileCount })),
+            tilesets: tilesets.map((set, place) => ({
+                firstgid: place + 1, name: set.name, source: set.fileName, count: set.tileCount,
+                objectalignment: (ALIGNMENTS.find(name => Tileset[name] === set.objectAlignment) || "").toLowerCase(),
+            })),
             layers: layers.map(layer => layer.isTileLayer ? {
                 type: "tilelayer", id: layer.id, name: layer.name, width: frame.width, height: frame.height,
                 data: cellsOf(layer, tilesets, frame),
             } : {
-                type: "objectgroup", id: layer.id, name: layer.name, objects: objectsOf(layer),
+                type: "objectgroup", id: layer.id, name: layer.name, objects: objectsOf(layer, tilesets),
                 offsetx: layer.offset.x - frame.x * map.tileWidth, offsety: layer.offset.y - frame.y * map.tileHeight,
             }),
         };
@@ -136,8 +140,11 @@ var cavegen = (function (setup) {
 
     function addPoints(map, points, frame) {
         let layer = layersIn(map).find(each => each.isObjectLayer && each.name === "things");
-        if (!layer)
-            map.addLayer(layer = new ObjectGroup("things"));
+        if (!layer) {
+            layer = new ObjectGroup("things");
+            layer.color = "#ffd34a";
+            map.addLayer(layer);
+        }
         for (const [name, x, y] of points) {
             const point = new MapObject(name);
             point.shape = MapObject.Point;
@@ -188,21 +195,23 @@ var cavegen = (function (setup) {
 
     function askInDialog() {
         const names = Object.keys(setup.presets), dialog = new Dialog("Generate Cave");
-        const preset = dialog.addComboBox("Preset", names);
-        const inputs = FIELDS.map(function (field) {
+        const row = function (label, addInput) {
+            dialog.addLabel(label);  // an input's own label would not line up with the others
+            const input = addInput();
             dialog.addNewRow();
-            const input = dialog.addNumberInput(field.label);
+            return input;
+        };
+        dialog.minimumWidth = 280;
+        const preset = row("Preset", () => dialog.addComboBox("", names));
+        const inputs = FIELDS.map(function (field) {
+            const input = row(field.label, () => dialog.addNumberInput(""));
             input.decimals = 0;
             input.maximum = field.most;
             input.suffix = field.suffix;
             return input;
         });
-        dialog.addNewRow();
-        const seed = dialog.addTextInput("Seed", lastAnswers.seed);
+        const seed = row("Seed", () => dialog.addTextInput("", lastAnswers.seed));
         seed.placeholderText = "random";
-        dialog.addNewRow();
-        dialog.addButton("Generate").clicked.connect(() => dialog.accept());
-        dialog.addButton("Cancel").clicked.connect(() => dialog.reject());
 
         const own = field => setup.presets[names[preset.currentIndex]][field.option];
         const show = values => FIELDS.forEach(function (field, index) {
@@ -212,18 +221,23 @@ var cavegen = (function (setup) {
         preset.currentIndex = names.indexOf(lastAnswers.preset);
         show(lastAnswers.values);
         preset.currentIndexChanged.connect(() => show({}));
-        if (!dialog.exec())
-            return null;
 
-        // Only what was changed is passed on, as a limit would override those of the preset's later phases too.
-        lastAnswers = { preset: names[preset.currentIndex], values: {}, seed: seed.text };
-        const words = [lastAnswers.preset].concat(seed.text ? [`--seed=${seed.text}`] : []);
-        FIELDS.forEach(function (field, index) {
-            if (inputs[index].value !== Math.round(own(field) * field.scale)) {
-                lastAnswers.values[field.option] = inputs[index].value;
-                words.push(`--${field.option}=${inputs[index].value}${field.suffix}`);
-            }
+        // The inputs are read before the dialog closes, which deletes them. Only what was changed is passed on, as a
+        // limit would override those of the preset's later phases too.
+        let words = null;
+        dialog.addButton("Generate").clicked.connect(function () {
+            lastAnswers = { preset: names[preset.currentIndex], values: {}, seed: seed.text };
+            words = [lastAnswers.preset].concat(seed.text ? [`--seed=${seed.text}`] : []);
+            FIELDS.forEach(function (field, index) {
+                if (inputs[index].value !== Math.round(own(field) * field.scale)) {
+                    lastAnswers.values[field.option] = inputs[index].value;
+                    words.push(`--${field.option}=${inputs[index].value}${field.suffix}`);
+                }
+            });
+            dialog.accept();
         });
+        dialog.addButton("Cancel").clicked.connect(() => dialog.reject());
+        dialog.exec();
         return words;
     }
 

@@ -19,7 +19,7 @@ from cavegen.formats.layers import ENDS, THINGS, WALLS, Spot, cave_with, matchin
 from cavegen.formats.level import TileLayer, image_for, properties_of, spots_of, supply_image, tile_layers
 from cavegen.formats.record import parse_record
 from cavegen.formats.text import text_rows
-from cavegen.formats.tiled_import import Layer, TiledMap, tiles_of
+from cavegen.formats.tiled_import import Layer, MapTileset, TiledMap, tiles_of
 from cavegen.formats.tmx import tileset_text
 from cavegen.pipeline import generate, repair
 from cavegen.recipe import Recipe
@@ -30,11 +30,10 @@ KEEP = -2  # in place of a tile id: leave the cell alone
 _ID_BITS = 20  # a cell comes as its tile's id, below the place of its tileset counted from 1
 
 
-class OpenTileset(Struct):
-    """A tileset of the open map. `file` is empty if it is embedded."""
+class OpenTileset(MapTileset, kw_only=True):
+    """A tileset of the open map. Its `firstgid` is its place, counted from 1, which tile objects have for a gid."""
 
     name: str
-    file: str
     count: int
 
 
@@ -144,8 +143,8 @@ def _usable(known: OpenTileset) -> Tileset | None:
         if (name := re.fullmatch(r"(\w+)-(blob|corner)-(\d+)", known.name)) and name[1] in THEMES:
             tileset = Tileset.builtin(name[1], int(name[3]), name[2])
             return tileset if tileset.count == known.count else None
-        if known.file:
-            return Tileset.load(known.file)
+        if known.source:
+            return Tileset.load(known.source)
     return None
 
 
