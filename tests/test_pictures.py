@@ -185,3 +185,14 @@ def test_a_gif_of_a_long_run_or_a_long_map_stays_small(tmp_path):
     cavegen.generate("classic", width=9000, height=9, seed=1, rule="B36/S125", steps=300).save(tmp_path / "a.gif")
     frames = frames_of(tmp_path / "a.gif")
     assert (len(frames), frames[0].shape) == (gif.MAX_STEP_FRAMES + 3, (3, 3000, 3))
+
+
+@pytest.mark.parametrize(("name", "body"), [(b"tRNS", bytes(300)), (b"noNe", b"")])
+def test_a_broken_palette_is_refused(png, name, body):
+    Image.new("P", (4, 4)).save(png)
+    data = png.read_bytes()
+    start, end = data.index(b"PLTE") - 4, data.index(b"IDAT") - 4
+    chunk = len(body).to_bytes(4, "big") + name + body + zlib.crc32(name + body).to_bytes(4, "big")
+    png.write_bytes(data[: end if body else start] + chunk + data[end:])  # after the palette, or in its place
+    with pytest.raises(CavegenError, match="damaged"):
+        cavegen.load(png)

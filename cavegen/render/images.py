@@ -25,11 +25,19 @@ def open_image(path: Path, formats: tuple[str, ...] = ("PNG", "GIF", "BMP", "JPE
             image = decode(io.BytesIO(data), "")
             if image.width * image.height <= MAX_CELLS:
                 image.load()
+                _check_colors(image)
                 return _narrowed(image) if image.mode == "I;16" else image
         except Exception as error:  # Pillow's decoders raise all kinds
             raise CavegenError(f"Cannot read {path}: the image is damaged ({error}).") from None
         raise CavegenError(f"{path} is {image.width}x{image.height}, past the limit of {MAX_CELLS:,} pixels.")
     raise CavegenError(f"{path} is not a {' or '.join(formats)} image. Save it as one.")
+
+
+def _check_colors(image: Image.Image) -> None:
+    """Pillow finds fault with a palette or its transparency only on first use."""
+    if image.mode == "P" and image.palette is None:
+        raise ValueError("it has no palette")
+    image.crop((0, 0, 1, 1)).convert("RGBA")
 
 
 def _narrowed(image: Image.Image) -> Image.Image:
