@@ -4,9 +4,11 @@ It needs a display. With none: xvfb-run -s "-screen 0 1280x720x24" python benchm
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 
@@ -40,44 +42,74 @@ def open_peer():
 
 def measure(window, view, job):
     """Called at the first frame that can be played."""
-    figures = {"ready": time.time()}
-    if job == "frames":
-        import arcade
+    ready = time.time()
+    print(json.dumps({"ready": ready} | (JOBS[job](window, view) if job in JOBS else {})))
 
-        time.sleep(2)  # the game is still making its next level
-        times = []
-        for index in range(FRAMES):
-            key = (arcade.key.RIGHT, arcade.key.DOWN, arcade.key.LEFT, arcade.key.UP)[4 * index // FRAMES]
-            view.on_key_press(key, 0)
-            times.append(frame(window, view))
-            view.on_key_release(key, 0)
-        tracemalloc.start()
-        frame(window, view)
-        figures |= {"frame": statistics.median(times), "bytes": tracemalloc.get_traced_memory()[1]}
-    elif job != "start":
-        figures["times"] = {"stairs": take_stairs, "borders": cross_borders}[job](window, view)
-    print(json.dumps(figures))
+
+def walk_about(window, view):
+    import arcade
+
+    time.sleep(2)  # the game is still making its next level
+    times = []
+    for index in range(FRAMES):
+        key = (arcade.key.RIGHT, arcade.key.DOWN, arcade.key.LEFT, arcade.key.UP)[4 * index // FRAMES]
+        view.on_key_press(key, 0)
+        times.append(frame(window, view))
+        view.on_key_release(key, 0)
+    tracemalloc.start()
+    frame(window, view)
+    return {"frame": statistics.median(times), "bytes": tracemalloc.get_traced_memory()[1]}
+
+
+def walk_explored(window, view):
+    """The game's worst case: it skips what is still black, so go to the middle of the cave and reveal all of it."""
+    import numpy as np
+
+    from demo_game.rules.terrain import Box
+
+    game = view.session.game
+    cave = game.level.cave
+    game.terrain.remember(Box(0, 0, cave.width, cave.height), np.full(cave.walls.shape, 255, np.uint8))
+    way = cave.route(cave.spawn, cave.exit)
+    game.place, game.shield = cave.to_pixels(way[len(way) // 2], tile_size=1), 60
+    view.on_update(1)  # the camera catches up
+    return walk_about(window, view)
 
 
 def take_stairs(window, view):
-    time.sleep(2)
-    game = view.session.game
-    game.state = type(game.state).DESCENDING
-    times = []
+    from demo_game.rules.game import State
+
+    time.sleep(4)  # far less than the walk to the stairs takes
+    game, times = view.session.game, []
+    game.state = State.DESCENDING
     while view.session.game is game:
         times.append(frame(window, view))
-    return [*times, frame(window, view)]
+    return {"times": [*times, frame(window, view)], "waits": len(times) - 1}
 
 
 def cross_borders(window, view):
-    """Fly east through the rock for 400 cells, at five times the speed of walking."""
-    game, times = view.session.game, []
-    for _ in range(600):
-        game.place = (game.place[0] + 40 * STEP, game.place[1])
-        game.health = 5
+    """Run east through an endless cave, at nearly four times the speed of walking."""
+    import numpy as np
+
+    import cavegen
+
+    session, game, top = view.session, view.session.game, -100
+    with cavegen.kernel_mode("plain"):
+        strip = cavegen.Cave(cavegen.World(game.level.recipe, game.level.seed).window(top, top, 500, 200))
+        start = tuple(place - top for place in game.cell)
+        way = strip.route(start, np.argwhere(strip.distance_from(start).T >= 0)[-1])
+    times, waits = [], 0
+    for x, y in np.repeat(way, 2, axis=0).tolist():
+        while session.loading:
+            waits += 1
+            time.sleep(STEP)
+        game.place, game.shield = (x + top + 0.5, y + top + 0.5), 1
         times.append(frame(window, view))
         time.sleep(max(0, STEP - times[-1]))
-    return times
+    return {"times": times, "waits": waits}
+
+
+JOBS = {"frames": walk_about, "explored": walk_explored, "stairs": take_stairs, "borders": cross_borders}
 
 
 def run_game(job, arguments):
@@ -111,31 +143,37 @@ def child(job, *arguments):
 
 def main():
     contenders = (["--size", "400x300"], ["peer"])
-    starts = [[child("start", *arguments)["ready"] for arguments in contenders] for _ in range(3)]
+    starts = [[child("start", *arguments)["ready"] for arguments in contenders] for _ in range(4)]
     ours, peer = map(min, zip(*starts, strict=True))
-    frames = {size: child("frames", "--size", size) for size in ("80x50", "400x300", "4096x4096")}
     header("400x300", "cavegen play", "arcade's example", "ratio", "target")
     row("Ready to play, whole process", milliseconds(ours), milliseconds(peer), f"{ours / peer:.2f}", "under 0.5")
-    ours, peer = frames["400x300"]["frame"], child("frames", "peer")["frame"]
-    row("Median frame", milliseconds(ours), milliseconds(peer), f"{ours / peer:.2f}", "at most 1")
+    frames = {size: child("frames", "--size", size) for size in ("80x50", "400x300", "4096x4096")}
+    peer = child("frames", "peer")["frame"]
+    for name, got in (("at the start", frames["400x300"]), ("all explored", child("explored", *contenders[0]))):
+        ours = got["frame"]
+        row(f"Median frame, {name}", milliseconds(ours), milliseconds(peer), f"{ours / peer:.2f}", "at most 1")
 
     header("size", "median frame", "against 80x50 (target 1.5)", "Python memory for a frame", "ready to play")
     for size, got in frames.items():
         ratio = f"{got['frame'] / frames['80x50']['frame']:.2f}"
         row(size, milliseconds(got["frame"]), ratio, f"{got['bytes'] >> 10} KiB", milliseconds(got["ready"]))
 
-    header("moment", "frames", "median frame", "longest frame")
+    header("moment", "frames", "median frame", "longest frame", "frames spent waiting (target 0)")
     for name, job in (
-        ("Going down, 400x300", ["stairs", "--size", "400x300"]),
-        ("400 cells of --endless", ["borders", "--endless"]),
+        ("Going down, 400x300", ["stairs", *contenders[0]]),
+        ("400 cells east in --endless", ["borders", "--endless"]),
     ):
-        times = child(*job)["times"]
-        row(name, len(times), milliseconds(statistics.median(times)), milliseconds(max(times)))
+        got = child(*job)
+        times = got["times"]
+        row(name, len(times), milliseconds(statistics.median(times)), milliseconds(max(times)), got["waits"])
 
 
 if __name__ == "__main__":
     if len(sys.argv) == 1:
-        main()
+        with tempfile.TemporaryDirectory() as bytecode:  # for both sides, as after an ordinary install
+            if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+                os.environ["PYTHONPYCACHEPREFIX"] = bytecode
+            main()
     elif sys.argv[2] == "peer":
         measure(*open_peer(), sys.argv[1])
     else:

@@ -12,6 +12,7 @@ GEMS = ("sapphire", "amethyst", "emerald", "topaz")
 _COLORS = {
     ".": "00000000", "#": "181020ff", "y": "f6c844ff", "Y": "c8922aff", "w": "fffbe0ff", "s": "f2c29aff",
     "b": "3f8be0ff", "B": "2a5aa8ff", "n": "7c4a28ff", "r": "e8485cff", "R": "a02848ff", "o": "f2662aff",
+    "g": "3a3440ff", "G": "7a7488ff",
 }  # fmt: skip
 _HERO = """
     .....#####....o.
@@ -33,6 +34,7 @@ _DRAWINGS = {
     "striding": _HERO + "...#BB#.#BB##... ..#nn#...#nnn#.. ...##.....###...",
     "passing": _HERO + ".....#BB##...... .....#nnn#...... ......###.......",
     "heart": ".##...##. #rr#.#rr# #rwr#rrr# #rrrrrrR# .#rrrrR#. ..#rrR#.. ...#R#... ....#....",
+    "unlit": "....... ....... ....... ....... ....... ..###.. .#ggg#. #GGGGG# .##n##. ..#n#.. ..#n#.. ..#n#.. ...#...",
     "dot": ".ww. wwww wwww .ww.",
 }
 

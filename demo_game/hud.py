@@ -17,6 +17,8 @@ from demo_game.rules.terrain import SIGHT, Box
 
 _EDGE = 16  # pixels from the window's
 _MINIMAP_REACH = (SIGHT - 4, SIGHT * 5 // 8)
+_SCORE_SIZE = 18
+_TITLE_SECONDS = 2.5
 _NOTICED = 12  # the brightness, of 255, at which a cell is put on the minimap
 
 
@@ -25,6 +27,7 @@ class Hud:
 
     def __init__(self, window: arcade.Window, pen: Pen) -> None:
         self._window, self._pen, self._minimap = window, pen, MapRenderer(window)
+        self._mapped_at: tuple[Game, tuple[int, int]] | None = None
 
     def draw(self, session: Session, game: Game) -> None:
         """Draw it all."""
@@ -35,11 +38,13 @@ class Hud:
             pen.sprite(art.texture("heart", session.tileset), _EDGE + 14 + 31 * index, height - 28, (3, 3), color)
         pen.sprite(art.texture("topaz", session.tileset), _EDGE + 14, height - 63, (2, 2))
         pen.flush()
-        pen.text(f"{game.score:,}", _EDGE + 36, height - 61, TITLE, GOLD, "left")
+        pen.text(f"{game.score:,}", _EDGE + 36, height - 62, _SCORE_SIZE, GOLD, "left")
         depth = f"Depth {game.depth}" + (f" of {LAST_DEPTH}" if game.exit else ", endless")
         pen.text(depth, _EDGE, height - 94, TEXT, INK, "left")
         pen.text(f"Seed {session.descent.seed!s:.60}", _EDGE, _EDGE + 4, TEXT, FAINT, "left")
         pen.text("H help    F way    G grow    N new", width - _EDGE, _EDGE + 4, TEXT, FAINT, "right")
+        if game.depth > 1 and game.seconds_at_depth < _TITLE_SECONDS and game.state is State.WALKING:
+            pen.text(f"Depth {game.depth}", width / 2, height * 0.8, TITLE, GOLD)
         if advice := session.message or (game.state is State.WALKING and _advice(session, game)):
             pen.notice(advice, width / 2, 72, width - 120)
 
@@ -56,16 +61,17 @@ class Hud:
         camera = Camera(viewport, box.left + box.width / 2, box.top + box.height / 2, scale)
         self._pen.panel(viewport.left + width / 2, viewport.bottom + height / 2, width + 6, height + 6, NIGHT)
 
-        known, theme = game.terrain.seen(box) >= _NOTICED, THEMES[game.level.theme]
-        cells = known * (game.terrain.walls(box) + np.uint8(1))
-        floor = [part * 3 // 4 for part in theme.floor]
-        self._minimap.show_flat(cells, [NIGHT, floor, [part * 2 // 3 for part in theme.face]], box[:2])
+        if self._mapped_at != (game, game.cell):
+            self._mapped_at, theme = (game, game.cell), THEMES[game.level.theme]
+            self._known = game.terrain.seen(box) >= _NOTICED
+            colors = [NIGHT, [part * 3 // 4 for part in theme.floor], [part * 2 // 3 for part in theme.face]]
+            self._minimap.show_flat(self._known * (game.terrain.walls(box) + np.uint8(1)), colors, box[:2])
         self._minimap.draw(camera)
 
         marks = [((item.x, item.y), GOLD) for item in game.items if item.kind == "chest" and not item.taken]
         for (x, y), color in [*marks, *([(game.exit, GREEN)] if game.exit else []), (game.place, (255, 255, 255))]:
             column, row = math.floor(x) - box.left, math.floor(y) - box.top
-            if 0 <= column < box.width and 0 <= row < box.height and known[row, column]:
+            if 0 <= column < box.width and 0 <= row < box.height and self._known[row, column]:
                 for size, shade in ((2, NIGHT), (1.5, color)):
                     self._pen.sprite(art.texture("dot", session.tileset), *camera.to_window(x, y), (size, size), shade)
 

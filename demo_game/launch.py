@@ -1,5 +1,6 @@
 """Opening a window, or saying why none can open. This module can be imported without arcade."""
 
+from contextlib import closing
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,10 @@ def open_window(
     if not find_spec("arcade"):
         raise CavegenError('This needs arcade, which is not installed. Type: pip install "cavegen[demo]"')
     try:
+        import pyglet
+
+        pyglet.options.debug_gl = False  # checking each OpenGL call takes longer than making it
+
         import arcade
 
         window = arcade.Window(*size, title, resizable=True, antialiasing=False, vsync=True)
@@ -43,8 +48,7 @@ def play(descent: "Descent") -> None:
     from demo_game.rules.jobs import Worker
     from demo_game.rules.session import Session
 
-    with Worker() as worker:
-        session = Session(descent, worker)  # the first cave grows while the window opens
+    with closing(Session(descent, Worker())) as session:  # the first cave grows while the window opens
         window = open_window("cavegen")
 
         from demo_game.view import GameView
@@ -59,10 +63,10 @@ def walk(cave: Cave, window: "arcade.Window") -> None:
     from demo_game.rules.session import Session
     from demo_game.view import GameView
 
-    descent, worker, earlier = Descent.from_cave(cave), Worker(), window.current_view
+    session, earlier = Session(Descent.from_cave(cave), Worker()), window.current_view
 
     def back() -> None:
-        worker.shutdown()
+        session.close()
         window.show_view(earlier) if earlier else window.hide_view()
 
-    window.show_view(GameView(Session(descent, worker), back))
+    window.show_view(GameView(session, back))

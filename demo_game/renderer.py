@@ -77,16 +77,22 @@ class MapRenderer:
 
     def draw(self, camera: Camera, grid: Sequence[int] | None = None) -> None:
         """Draw the part of the map that lies in the camera's viewport, with lines of the RGBA colour `grid`."""
+        self.draw_on(self.window.size, self.window.get_pixel_ratio(), camera, grid)
+
+    def draw_on(
+        self, surface: tuple[int, int], pixel_ratio: float, camera: Camera, grid: Sequence[int] | None = None
+    ) -> None:
+        """Like `draw`, for an active framebuffer whose size is `surface`."""
         left, bottom, width, height = camera.viewport
-        origin = np.tile(self.origin, 2)
-        seen = np.array([*camera.to_map(left, bottom + height), *camera.to_map(left + width, bottom)])
-        cells = (seen - origin).clip(0, np.tile(self.size, 2))
-        if cells[0] >= cells[2] or cells[1] >= cells[3]:
+        (x, y), (columns, rows) = self.origin, self.size
+        (x0, y0), (x1, y1) = camera.to_map(left, bottom + height), camera.to_map(left + width, bottom)
+        x0, y0, x1, y1 = max(x0, x), max(y0, y), min(x1, x + columns), min(y1, y + rows)
+        if x0 >= x1 or y0 >= y1:
             return
-        corners = np.array([camera.to_window(*corner) for corner in (cells + origin).reshape(2, 2)])
-        uniforms: dict[str, Any] = {"cells": tuple(cells), "corners": tuple((corners / self.window.size * 2 - 1).flat)}
+        corners = clip_corners(camera, (x0, y0), (x1, y1), surface)
+        uniforms: dict[str, Any] = {"cells": (x0 - x, y0 - y, x1 - x, y1 - y), "corners": corners}
         if self._tileset:
-            uniforms["tile_size"] = self._load_atlas(self._tileset, camera.scale * self.window.get_pixel_ratio())
+            uniforms["tile_size"] = self._load_atlas(self._tileset, camera.scale * pixel_ratio)
             uniforms["wall_shift"] = 0.5 * (self._tileset.tiling == "corner")
         if grid and camera.scale >= LEAST_GRID_SCALE:
             uniforms |= {"grid_color": tuple(part / 255 for part in grid), "pixel": 1 / camera.scale}
@@ -110,8 +116,8 @@ class MapRenderer:
     def _program(self, *switches: bool) -> Program:
         if switches not in self._programs:
             self._programs[switches] = self.window.ctx.program(
-                vertex_shader=(files("demo_game") / "map_vertex.glsl").read_text(),
-                fragment_shader=(files("demo_game") / "map_fragment.glsl").read_text(),
+                vertex_shader=shader("map_vertex"),
+                fragment_shader=shader("map_fragment"),
                 defines={
                     name: str(int(on)) for name, on in zip(("TILES", "TINT", "GRID", "LIGHT"), switches, strict=True)
                 },
@@ -140,6 +146,19 @@ class MapRenderer:
                 size, components=components, dtype=dtype, filter=(blend, blend), wrap_x=edge, wrap_y=edge
             )
         texture.write(array.tobytes())
+
+
+def shader(name: str) -> str:
+    """The source of one of this package's shaders."""
+    return (files("demo_game") / f"{name}.glsl").read_text()
+
+
+def clip_corners(
+    camera: Camera, start: tuple[float, float], end: tuple[float, float], surface: tuple[int, int]
+) -> tuple[float, ...]:
+    """Where two points of the map are drawn, from -1 to 1: the `corners` that the vertex shader takes."""
+    places = (*camera.to_window(*start), *camera.to_window(*end))
+    return tuple(2 * place / side - 1 for place, side in zip(places, 2 * surface, strict=True))
 
 
 def _palette_row(palette: Palette) -> NDArray[np.uint8]:

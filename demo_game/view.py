@@ -7,7 +7,7 @@ import arcade
 
 from demo_game.controls import Controls
 from demo_game.hud import Hud
-from demo_game.pen import FAINT, NIGHT, TEXT, Pen
+from demo_game.pen import FAINT, TEXT, Pen
 from demo_game.rules.game import Game, State
 from demo_game.rules.puzzle import DIRECTIONS
 from demo_game.rules.session import Session
@@ -18,6 +18,7 @@ _SOUNDS = {
     "gem": "coin1",
     "potion": "upgrade3",
     "chest": "upgrade1",
+    "light": "hit1",
     "bite": "hurt3",
     "stairs": "fall3",
     "won": "secret2",
@@ -31,7 +32,7 @@ class GameView(arcade.View):
     """Shows a session. If `back` is given, Escape calls it rather than pausing."""
 
     def __init__(self, session: Session, back: Callable[[], None] | None = None) -> None:
-        super().__init__(background_color=NIGHT)
+        super().__init__(background_color=arcade.color.BLACK)
         self.session, self._back = session, back
         self._pen, self._controls = Pen(), Controls(self.act)
         self._scene, self._hud = Scene(self.window, self._pen), Hud(self.window, self._pen)

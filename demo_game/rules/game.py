@@ -13,7 +13,7 @@ from demo_game.rules.motion import Point, slide
 from demo_game.rules.puzzle import Puzzle
 from demo_game.rules.terrain import CaveTerrain, Terrain
 from demo_game.rules.things import Item
-from demo_game.rules.torch import Torchlight
+from demo_game.rules.torch import LAMP_RADIUS, Torchlight
 
 SPEED = 8.0  # cells a second
 FULL_HEALTH = 5
@@ -22,6 +22,7 @@ _TICK = 1 / 30  # the longest step of time, so that nothing passes through anyth
 _LONGEST_FRAME = 0.25  # a longer hitch slows the game, rather than moving it unseen
 _AGILITY = 22.0  # how quickly the speed follows the keys
 _PICK_UP_REACH, _BITE_REACH, _USE_REACH = 0.95, 0.8, 1.5
+_KINDLE_STEPS = 7
 _AWAKE_REACH = 24  # farther creatures sleep
 _SHIELD_SECONDS, _SATED_SECONDS = 1.5, 3.0
 
@@ -37,7 +38,7 @@ class State(Enum):
 
 
 class Event(NamedTuple):
-    """Something to show and sound: "gem", "potion", "chest", "bite", "stairs", "won" or "lost"."""
+    """Something to show and sound: "gem", "potion", "chest", "light", "bite", "stairs", "won" or "lost"."""
 
     name: str
     x: float
@@ -59,6 +60,7 @@ class Game:
         self.state = State.WALKING
         self.place, self.velocity = level.spawn, (0.0, 0.0)
         self.shield = 0.0  # seconds for which no bite hurts
+        self.seconds_at_depth, self._deepest = 0.0, self.depth
         self.chest: Item | None = None  # the one being unlocked
         self.events: list[Event] = []
         self._random = Random(str(level.spawn))
@@ -91,17 +93,17 @@ class Game:
 
     @property
     def chest_in_reach(self) -> Item | None:
-        """The shut chest that `use` would try. From on top of the stairs, it tries none."""
-        if self.exit and self._can_touch(self.exit, _USE_REACH / 2):
-            return None
-        chests = (item for item in self.items if item.kind == "chest" and not item.taken)
-        return next((chest for chest in chests if self._can_touch((chest.x, chest.y), _USE_REACH)), None)
+        """The shut chest that `use` would try: the nearest, unless the stairs are nearer still."""
+        reach = min(_USE_REACH, math.dist(self.place, self.exit)) if self.exit else _USE_REACH
+        chests = [i for i in self._close if i.kind == "chest" and not i.taken and self._can_touch((i.x, i.y), reach)]
+        return min(chests, key=lambda chest: math.dist(self.place, (chest.x, chest.y)), default=None)
 
     def update(self, seconds: float, direction: Point = (0, 0)) -> None:
         """Let time pass, with the keys or the stick held in a direction."""
         if self.puzzle:
             self.puzzle.tick(seconds)
         seconds = min(seconds, _LONGEST_FRAME)
+        self.seconds_at_depth += seconds
         ticks = math.ceil(seconds / _TICK)
         for _ in range(ticks):
             if self.state is State.WALKING:
@@ -139,9 +141,16 @@ class Game:
             self._arrive()
 
     def _arrive(self) -> None:
+        if self.depth > self._deepest:
+            self.seconds_at_depth, self._deepest = 0.0, self.depth
         self.items = self.terrain.visit(*self.place)
         self._close = [item for item in self.items if math.dist(self.place, (item.x, item.y)) < _AWAKE_REACH]
         self._scent = Scent(self.terrain, *self.cell)
+        for item in self._close:
+            if item.kind == "light" and not item.burning and self._steps_to((item.x, item.y)) <= _KINDLE_STEPS:
+                item.burning, glow = True, Torchlight(self.terrain, item.x, item.y, LAMP_RADIUS)
+                self.terrain.remember(glow.box, glow.cells)
+                self.events.append(Event("light", item.x, item.y))
 
     def _meet_things(self, seconds: float) -> None:
         self.shield = max(0.0, self.shield - seconds)
@@ -159,10 +168,11 @@ class Game:
                     self._take(item, 0)
 
     def _can_touch(self, point: Point, reach: float) -> bool:
-        if math.dist(self.place, point) >= reach:
-            return False
+        return math.dist(self.place, point) < reach and self._steps_to(point) <= 3  # so not through a corner of rock
+
+    def _steps_to(self, point: Point) -> float:
         steps = self._scent.steps_from(math.floor(point[0]), math.floor(point[1]))
-        return steps is not None and steps <= 3  # so not through a corner of rock
+        return math.inf if steps is None else steps
 
     def _take(self, item: Item, points: int) -> None:
         item.taken = True

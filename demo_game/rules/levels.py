@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 import cavegen
 from cavegen import Cave, CavegenError, Recipe, Thing
-from demo_game.rules.endless import Block, Key, keys_around, make_block, world_of
+from demo_game.rules.endless import NEEDED, keys_around, make_block, world_of
 from demo_game.rules.motion import Point
+from demo_game.rules.terrain import Block, Key
 from demo_game.rules.things import scatter_things
 
 TOUR = ("cavern", "tunnels", "halls", "chasms", "grotto")  # for a player who names no recipe
@@ -108,7 +109,7 @@ class Descent:
     def _endless_level(self, recipe: Recipe) -> EndlessLevel:
         with cavegen.kernel_mode("plain"):
             x, y = (place + recipe.passage / 2 for place in world_of(recipe, self.seed).spawn)
-        blocks = {key: make_block(recipe, self.seed, key) for key in keys_around(x, y, 1)}
+        blocks = {key: make_block(recipe, self.seed, key) for key in keys_around(x, y, NEEDED)}
         return EndlessLevel(self._theme(1), recipe, self.seed, (x, y), blocks)
 
 

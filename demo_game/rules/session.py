@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from pathlib import Path
 from typing import Any
 
 from cavegen import Cave, CavegenError, Tileset
@@ -30,12 +31,13 @@ class Session:
         self.film: list[tuple[str, Cells]] = []  # of the cave's growth, while it is shown
         self.message, self._message_seconds = "", 0.0
         self._jobs: dict[str, tuple[Future[Any], Callable[[Any], None]]] = {}
+        self._export: Future[Path] | None = None
         self.restart()
 
     @property
     def loading(self) -> bool:
-        """Whether a level is on its way, to replace this one."""
-        return "level" in self._jobs
+        """Whether play has to wait: for a level to replace this one, or for more of an endless world."""
+        return "level" in self._jobs or not (self.game and self.game.terrain.is_ready(*self.game.place))
 
     @property
     def cave_level(self) -> CaveLevel | None:
@@ -64,9 +66,8 @@ class Session:
 
     def new_cave(self) -> None:
         """Start a run with another seed."""
-        if not self.loading:
-            self.descent = self.descent.reseeded()
-            self.restart()
+        descent = self.descent.reseeded()
+        self._load(self.worker.submit(jobs.prepare, descent, 1), descent=descent)
 
     def repair(self) -> None:
         """Join the parts of the cave, and start it afresh."""
@@ -97,14 +98,24 @@ class Session:
         if game := self.game:
             level, near = self.cave_level, Box.around(*game.place, SIGHT, SIGHT)
             cave = level.cave if level else Cave(game.terrain.walls(near), seed=self.descent.seed)
-            saved = self.worker.submit(jobs.export, cave, game.level.theme)
-            self._jobs["export"] = (saved, lambda path: self.say(f"Saved {path} in the current folder."))
+            self._export = self.worker.submit(jobs.export, cave, game.level.theme)
+            self._jobs["export"] = (self._export, lambda path: self.say(f"Saved {path} in the current folder."))
             self.say("Saving...")
 
-    def _load(self, level: Future[Prepared], health: int = FULL_HEALTH, score: int = 0) -> None:
-        self._jobs = {"level": (level, lambda prepared: self._enter(prepared, health, score))}
+    def close(self) -> None:
+        """Finish an export that is under way, and stop the worker."""
+        if self._export:
+            wait([self._export])
+        self.worker.shutdown()
 
-    def _enter(self, prepared: Prepared, health: int, score: int) -> None:
+    def _load(
+        self, level: Future[Prepared], health: int = FULL_HEALTH, score: int = 0, descent: Descent | None = None
+    ) -> None:
+        self._jobs = {name: job for name, job in self._jobs.items() if name == "export"}
+        self._jobs["level"] = (level, lambda prepared: self._enter(prepared, health, score, descent or self.descent))
+
+    def _enter(self, prepared: Prepared, health: int, score: int, descent: Descent) -> None:
+        self.descent = descent
         level, self.tileset = prepared
         self.game, self.way, self.film = Game(level, self.worker, health, score), None, []
         if isinstance(level, CaveLevel) and level.depth < LAST_DEPTH:

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
 
 from cavegen import Cave, Scatter, Thing
 from demo_game.rules.puzzle import Puzzle
 
 SAFE_STEPS = 18  # no creature starts nearer to the spawn
-_MOST_FLOOR = 100_000  # cells; a larger cave gets no more things
+_MOST_FLOOR = 100_000  # cells; of a larger cave, only so many nearest to the spawn get things
 # A map's own things join the game by their names. Any other name is a gem.
 _KINDS = {
     **dict.fromkeys(("chest", "treasure"), "chest"),
@@ -32,19 +35,23 @@ class Item:
     to_go: float = 0.0  # what is left of that step
     rest: float = 0.0  # seconds until it moves again
     hunting: bool = False
+    burning: bool = False  # a light's, once the player has passed by
 
 
 def scatter_things(cave: Cave, depth: int) -> list[Thing]:
     """The cave's own things, and the game's of each kind that it lacks."""
-    floor = min(int((cave.distance >= 0).sum()), _MOST_FLOOR)
+    within = np.bincount(cave.distance[cave.distance >= 0]).cumsum()  # the cells within each number of steps
+    floor = min(int(within[-1]), _MOST_FLOOR)
+    rule = partial(Scatter, max_distance=int(within.searchsorted(floor)) if floor == _MOST_FLOOR else None)
     rules = (
-        Scatter(name="chest", count=math.ceil(floor / 1000), where="dead_end", min_distance=6, spacing=10),
-        Scatter(name="creature", count=floor * (2 + depth) // 2000, where="open", min_distance=SAFE_STEPS, spacing=8),
-        Scatter(name="potion", count=floor // 1200, where="wall", min_distance=30, spacing=12),
-        Scatter(name="gem", count=floor // 80, min_distance=3, spacing=5),
+        rule(name="chest", count=math.ceil(floor / 1000), where="dead_end", min_distance=6, spacing=10),
+        rule(name="creature", count=floor * (3 + depth) // 2000, where="open", min_distance=SAFE_STEPS, spacing=8),
+        rule(name="potion", count=floor // 1200, where="wall", min_distance=30, spacing=12),
+        rule(name="light", count=floor // 150, where="wall", min_distance=4, spacing=11),
+        rule(name="gem", count=floor // 70, min_distance=3, spacing=5),
     )
     present = {item.kind for item in items_of(cave.things)}
-    return [*cave.things, *cave.scatter(*(rule for rule in rules if rule.name not in present))]
+    return [*cave.things, *cave.scatter(*(lacking for lacking in rules if lacking.name not in present))]
 
 
 def items_of(things: Iterable[Thing]) -> list[Item]:

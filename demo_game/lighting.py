@@ -1,0 +1,83 @@
+"""The light in view: the player's torch, the lamps that burn, and the memory of what they have shown."""
+
+import math
+from functools import lru_cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from demo_game.rules.game import Game
+from demo_game.rules.terrain import Box
+from demo_game.rules.torch import DETAIL, LAMP_RADIUS, Torchlight
+
+_MEMORY_TINT = np.array([0.36, 0.41, 0.62])
+_TORCH_TINT, _EMBER_TINT = np.array([1.28, 1.17, 0.98]), np.array([1.10, 0.76, 0.56])
+_LEVELS = 128  # of memory, and of flame
+_LAMP_STRENGTH = 0.7
+_FADE_IN_SECONDS = 0.4
+
+
+def _light_colors() -> NDArray[np.uint32]:
+    """The colour of the light as packed RGBA, by `[memory, flame]`. Memory is cold and dim; a flame reddens afar."""
+    share = np.linspace(0, 1, _LEVELS)[:, None]
+    remembered = (np.minimum(share * 3, 1) * _MEMORY_TINT)[:, None]
+    flame = share * (_EMBER_TINT + (_TORCH_TINT - _EMBER_TINT) * share)
+    rgb = (128 * (flame + remembered * (1 - share))).astype(np.uint8)
+    return np.pad(rgb, ((0, 0), (0, 0), (0, 1))).view(np.uint32).ravel()
+
+
+_COLORS = _light_colors()
+
+
+class Lighting:
+    """The light of one game. Its other methods answer for the latest `picture`."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._lamp_at = lru_cache(maxsize=128)(partial(Torchlight, game.terrain, radius=LAMP_RADIUS))
+
+    def picture(self, view: Box, seconds: float) -> NDArray[np.uint8]:
+        """The light over a box at a time, for `MapRenderer.light`."""
+        game, size = self._game, (view.width * DETAIL, view.height * DETAIL)
+        lights = [(game.look(), min(seconds / _FADE_IN_SECONDS, _flicker(seconds)))]
+        for item in game.items:
+            if item.burning and _reaches(item.x, item.y, view):
+                lights.append((self._lamp_at(item.x, item.y), _LAMP_STRENGTH * _flicker(seconds + item.look) ** 2))
+        dark = np.ones(size[::-1], np.float32)
+        for light, strength in lights:
+            dark[view.part_in(light.box, DETAIL)] *= 1 - strength * light.fine[light.box.part_in(view, DETAIL)]
+        self._view, self._flame, self._seen = view, 1 - dark, game.terrain.seen(view)
+        memory = Image.fromarray(self._seen // (256 // _LEVELS)).resize(size, Image.Resampling.BILINEAR)
+        packed = _COLORS.take(np.asarray(memory) * np.uint16(_LEVELS) + (self._flame * (_LEVELS - 1)).astype(np.uint8))
+        return np.asarray(packed[..., None]).view(np.uint8)
+
+    def known_part(self) -> Box:
+        """The part of the view outside which all is black."""
+        rows, columns = (np.flatnonzero(self._seen.any(axis=axis)).tolist() or [0] for axis in (1, 0))
+        left, top = max(columns[0] - 1, 0), max(rows[0] - 1, 0)
+        right, bottom = min(columns[-1] + 2, self._view.width), min(rows[-1] + 2, self._view.height)
+        return Box(self._view.left + left, self._view.top + top, right - left, bottom - top)
+
+    def flame_at(self, x: float, y: float) -> float:
+        """How brightly a point is lit, from 0 to 1."""
+        return float(self._sample(self._flame, x, y, DETAIL))
+
+    def seen_at(self, x: float, y: float) -> int:
+        """The brightest that a point has been lit, from 0 to 255."""
+        return int(self._sample(self._seen, x, y, 1))
+
+    def _sample(self, array: NDArray[np.float32] | NDArray[np.uint8], x: float, y: float, detail: int) -> float:
+        x, y = x - self._view.left, y - self._view.top
+        inside = 0 <= x < self._view.width and 0 <= y < self._view.height
+        return array.item(int(y * detail), int(x * detail)) if inside else 0
+
+
+def _flicker(seconds: float) -> float:
+    return 0.97 + 0.018 * math.sin(9 * seconds) + 0.012 * math.sin(23 * seconds)
+
+
+def _reaches(x: float, y: float, view: Box) -> bool:
+    """Whether a lamp here may light part of the view."""
+    across, down = x - view.left, y - view.top
+    return -LAMP_RADIUS < across < view.width + LAMP_RADIUS and -LAMP_RADIUS < down < view.height + LAMP_RADIUS
