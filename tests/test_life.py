@@ -86,6 +86,11 @@ def test_wide_rules_on_the_plane_equal_a_large_board(rule, steps):
     expected = cavegen.evolve(np.pad(soup, 160), rule, steps)
     assert expected.any()
     assert np.array_equal(simulation.window(-160, -160, 380, 360), expected)
+    scattered = simulate(soup, rule=rule)
+    scattered.place(soup, 10**9, -(10**9))
+    scattered.step(steps)
+    for far in (0, 10**9):
+        assert np.array_equal(scattered.window(far - 160, -far - 160, 380, 360), expected)
 
 
 def test_edits_wake_a_sleeping_plane():

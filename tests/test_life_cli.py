@@ -50,6 +50,17 @@ def test_a_film_and_a_table_cover_the_whole_run(cli):
     assert [(frame == PALETTE[ALIVE]).all(axis=2).sum() for frame in frames] == populations
 
 
+def test_a_view_keeps_the_camera_on_the_start(cli):
+    cli("life", "acorn", "--steps", 90, "--view", "21x11", "--scale", 1, "-o", "acorn.gif", "-o", "acorn.png")
+    acorn = cavegen.simulate("acorn")
+    acorn.step(90)
+    for name in ("acorn.gif", "acorn.png"):
+        with Image.open(name) as image:
+            image.seek(image.n_frames - 1)
+            shown = (np.asarray(image.convert("RGB")) == PALETTE[ALIVE]).all(axis=2)
+        assert np.array_equal(shown, acorn.window(-7, -4, 21, 11))
+
+
 def test_the_log_lists_each_division(cli):
     facts = report(cli, "division", "--seed", 1, "--steps", 30, "--log", "log.csv")
     rows = [{name: int(value) for name, value in row.items()} for row in table("log.csv")]
@@ -73,6 +84,7 @@ def test_a_cave_is_exported(cli):
         ("glider -o a.rle -o a.xyz", "Unknown format"),
         ("glider -o a.rle -o a.tmx", "--cave"),
         ("glider -o a.rle --scale 0", "scale"),
+        ("glider -o a.rle -o a.png --view 0x5", "width"),
         ("glider -o a.rle --log a.csv", "no cell divides"),
         ("division -o a.csv --log a.csv", "twice"),
     ],

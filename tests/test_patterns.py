@@ -151,6 +151,7 @@ def test_refusals_name_the_cause(opened, suffix, text, cause):
         ("rle", f"#CXRLE Pos={10**40},0\no!"),
         ("rle", "x = 1, y = 1\n" + "7" * 300_000 + "o!"),
         ("lif", f"#Life 1.06\n{10**20} 0"),
+        ("lif", f"#Life 1.05\n#P 0 {10**15}\n*\n*"),
         ("lif", f"#Life 1.06\n0 {-(2**64) - 5}"),
         ("cells", '!cavegen: {"version":1,"size":[99999999,99999999]}\nO'),
     ],
@@ -177,6 +178,17 @@ def test_a_save_resumes_exactly(tmp_path, suffix, name, edges, rule):
     assert state(simulate(tmp_path / f"saved.{suffix}")) == state(simulation)
     if suffix == "rle":
         assert max(map(len, (tmp_path / "saved.rle").read_text().splitlines())) <= 70
+
+
+@pytest.mark.parametrize("suffix", ["rle", "cells", "lif"])
+def test_what_would_not_load_is_not_saved(tmp_path, suffix):
+    glider, path = simulate([[0]]), tmp_path / f"far.{suffix}"
+    glider.place("glider", 10**15 - 2, 10**15 - 2)
+    glider.save(path)
+    glider.step(4)
+    with pytest.raises(CavegenError, match="limit"):
+        glider.save(path)
+    assert simulate(path).origin == (10**15 - 2, 10**15 - 2)
 
 
 @pytest.mark.parametrize("suffix", ["rle", "cells", "lif", "grid"])

@@ -39,48 +39,59 @@ def _sources(ctx: click.Context, param: click.Parameter, typed: str) -> list[Any
 @output_option
 @click.option("--format", help="The format to write, if not the suffix's: life105, life106, ...")
 @click.option("--scale", type=int, help="Pixels a cell, in a PNG or GIF.")
+@click.option("--view", metavar="WIDTHxHEIGHT", help="Picture only so many cells, around where the pattern starts.")
 @click.option("--every", type=int, help="Generations a frame, in a GIF.")
 @click.option("--log", type=click.Path(), help="Write each division to this file, as CSV.")
 @click.option("--cave", "caves", multiple=True, type=click.Path(), help="Write the end as a playable cave: .tmx, ...")
 @click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 def command(
     source: str, steps: int | None, until_stable: bool, outputs: tuple[str, ...], format: str | None, log: str | None,
-    caves: tuple[str, ...], as_json: bool, scale: int | None, every: int | None, **fields: Any,
+    caves: tuple[str, ...], as_json: bool, scale: int | None, every: int | None, view: str | None, **fields: Any,
 ) -> None:  # fmt: skip
     """Run Life, the Gosper gun, cell division or any pattern. With no --steps or -o, animate it.
 
-    It reads rle, cells, lif, grid and toml. The suffix of each -o picks its format: rle, cells, lif, grid or png
-    for the last generation, and gif or csv (of populations) for the whole run. `cavegen presets` lists the presets.
+    It reads rle, cells, lif, grid, toml and maps. The suffix of each -o picks its format: rle, cells, lif, grid or png
+    for the last generation, and gif or csv (of populations) for the whole run, of 200 steps by default.
+    `cavegen presets` lists the presets.
 
     \b
     Examples:
       cavegen life gosper-gun
       cavegen life acorn --steps 5206 -o ash.rle -o ash.png
+      cavegen life pattern.rle --steps 500 --view 160x120 -o pattern.gif
       cavegen life pattern.rle --until-stable --json
       cavegen life division --seed 7 --steps 300 -o colony.gif --log divisions.csv
     """
     from cavegen.formats import check_writable
     from cavegen.life.saving import RECORDINGS, Options, check_output
 
-    look = {"scale": scale, "every": every}
+    look: dict[str, Any] = {"scale": scale, "every": every, "view": view and (0, 0, *_sides(view))}
     files = [(path, check_output(path, format, look)[0]) for path in outputs] + ([(log, "divisions")] if log else [])
     for path in caves:
         check_writable(path, None, 2)
     _check_distinct([path for path, _ in files] + list(caves))
-    simulation = cavegen.simulate(source, **_with_size(fields))
+    if (size := fields.pop("size")) is not None:
+        fields["width"], fields["height"] = _sides(size)
+    simulation = cavegen.simulate(source, **fields)
+    if view:
+        box, (width, height) = simulation.box, _sides(view)
+        look["view"] = (box.x + (box.width - width) // 2, box.y + (box.height - height) // 2, width, height)
     if log and not simulation.division:
         raise CavegenError("--log lists divisions, and no cell divides here. Add --division-chance 0.5.")
+    if simulation.seed is not None and not as_json:  # first, so that a run that is cut short can be repeated
+        tell(f"Seed {simulation.seed}")
+    if steps is None and not (until_stable or files or caves or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
+        from cavegen.cli.life_viewer import animate
+
+        animate(simulation)
+        click.echo(_summary(simulation))
+        return
     recorded = any(name in RECORDINGS for _, name in files)
     start = simulation.copy() if recorded else simulation
     if until_stable:
         outcome = _settle(simulation, STEPS_UNTIL_STABLE if steps is None else steps)
     else:
-        if steps is None and not (files or caves or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
-            from cavegen.cli.life_viewer import animate
-
-            animate(simulation)
-        else:
-            _run(simulation, Options().steps * recorded if steps is None else steps)
+        _run(simulation, Options().steps * recorded if steps is None else steps)
         outcome = simulation.detect()
     for path, name in files:
         with progress(f"Writing {path}", None):
@@ -90,7 +101,7 @@ def command(
     for path in caves:
         simulation.to_cave().save(path)
         tell(f"Wrote {path}")
-    _report(simulation, outcome, as_json)
+    click.echo(json.dumps(_facts(simulation, outcome)) if as_json else f"{_summary(simulation)}, {outcome}")
 
 
 def _check_distinct(paths: list[str]) -> None:
@@ -99,12 +110,10 @@ def _check_distinct(paths: list[str]) -> None:
             raise CavegenError(f"{path} is named twice, so one result would replace another. Name two files.")
 
 
-def _with_size(fields: dict[str, Any]) -> dict[str, Any]:
-    if (size := fields.pop("size")) is None:
-        return fields
+def _sides(size: str) -> tuple[int, int]:
     if "depth" in (sides := parse_size(size)):
-        raise CavegenError("A simulation is flat. Type --size WIDTHxHEIGHT, such as 80x50.")
-    return fields | sides
+        raise CavegenError("A simulation is flat. Type WIDTHxHEIGHT, such as 80x50.")
+    return sides["width"], sides["height"]
 
 
 def _run(simulation: "Simulation", steps: int) -> None:
@@ -122,15 +131,18 @@ def _settle(simulation: "Simulation", steps: int) -> "Outcome":
         return simulation.settle(steps, lambda: advance(1))
 
 
-def _report(simulation: "Simulation", outcome: "Outcome", as_json: bool) -> None:
-    seed = None if simulation.seed is None else str(simulation.seed)
-    if as_json:
-        facts = {name: getattr(simulation, name) for name in ("generation", "population", "rule", "edges")}
-        facts |= {"outcome": outcome.kind, "period": outcome.period, "displacement": outcome.displacement}
-        facts |= simulation.box._asdict() | {"seed": seed}
-        click.echo(json.dumps(facts | {"divisions": simulation.divisions if simulation.division else None}))
-        return
-    if seed is not None:
-        tell(f"Seed {seed}")
+def _facts(simulation: "Simulation", outcome: "Outcome") -> dict[str, Any]:
+    return {
+        **{name: getattr(simulation, name) for name in ("generation", "population", "rule", "edges")},
+        "outcome": outcome.kind,
+        "period": outcome.period,
+        "displacement": outcome.displacement,
+        **simulation.box._asdict(),
+        "seed": None if simulation.seed is None else str(simulation.seed),
+        "divisions": simulation.divisions if simulation.division else None,
+    }
+
+
+def _summary(simulation: "Simulation") -> str:
     divisions = f", divisions {simulation.divisions}" if simulation.division else ""
-    click.echo(f"Generation {simulation.generation}: population {simulation.population}{divisions}, {outcome}")
+    return f"Generation {simulation.generation}: population {simulation.population}{divisions}"

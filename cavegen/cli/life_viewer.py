@@ -71,7 +71,7 @@ class Viewer:
         status = Text(f"gen {simulation.generation:,}  pop {simulation.population:,}  {pace}{zoom}", no_wrap=True)
         status.append(f"  {simulation.rule}", "dim")
         for name, shade in _LEGEND.items() if simulation.division and self._colour else ():
-            status.append(f"  {name}", "rgb({},{},{})".format(*PALETTE[shade]))
+            status.append("  ■", "rgb({},{},{})".format(*PALETTE[shade])).append(f" {name}")
         return status
 
     def _dots(self) -> tuple[int, int]:

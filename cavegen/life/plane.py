@@ -179,23 +179,19 @@ class Plane:
         self._awake, self._pace = awake, (rule, steps)
 
     def _step_blocks(self, rule: Rule, left: int) -> None:
-        """Take a few steps of a rule with any neighbourhood.
-
-        Square blocks of tiles, each in a rim as wide as the steps reach, are stacked into one map for the engine.
-        """
-        rim = -(-rule.radius // WIDTH)
-        side, steps = 4 * rim, min(left, rim * WIDTH // rule.radius)
-        reached = self._occupied()[0][:, None, None] + rim * _NEIGHBOURS
-        corners = _distinct(reached.real // side + 1j * (reached.imag // side)) * side
-        _check_tiles(len(corners) * side * side)
-        keys = corners[:, None, None] + _block(side + 2 * rim, side + 2 * rim) - complex(rim, rim)
+        """Take a few steps of a rule with any neighbourhood, on blocks of tiles stacked into one map."""
+        reach = -(-rule.radius // WIDTH)  # in tiles
+        steps, occupied = min(left, reach * WIDTH // rule.radius), self._occupied()[0]
+        if not len(occupied):
+            self.generation += left
+            return
+        keys, rim = _blocks_around(occupied, reach)
         packed = _joined(self._tiles[self._find(keys.reshape(-1, keys.shape[2]))])
-        if len(packed):
-            grid = grid_of((len(packed), 8 * packed.shape[1]))
-            words = grid.empty()
-            words.view(np.uint8)[:, : packed.shape[1]] = packed
-            packed = advance(grid, words, rule, steps, False).view(np.uint8)[:, : packed.shape[1]]
-        inner = np.s_[:, rim:-rim, rim:-rim]
+        grid = grid_of((len(packed), 8 * packed.shape[1]))
+        words = grid.empty()
+        words.view(np.uint8)[:, : packed.shape[1]] = packed
+        packed = advance(grid, words, rule, steps, False).view(np.uint8)[:, : packed.shape[1]]
+        inner = np.s_[:, rim : -rim or None, rim : -rim or None]
         tiles, keys = _cut(packed).reshape(*keys.shape, HEIGHT)[inner].reshape(-1, HEIGHT), keys[inner].ravel()
         order = np.argsort(keys)
         order = order[np.bitwise_or.reduce(tiles, axis=1)[order] != 0]
@@ -234,6 +230,20 @@ def _block(rows: int, columns: int) -> Keys:
 
 
 _NEIGHBOURS = _block(3, 3) - complex(1, 1)
+
+
+def _blocks_around(occupied: Keys, reach: int) -> tuple[Keys, int]:
+    """Keys `[block, row, column]` that cover all within reach, and the width of each block's rim, which is only read.
+
+    One block holds a compact pattern and needs no rim. A scattered one is covered by squares.
+    """
+    side, reached = 4 * reach, occupied[:, None, None] + reach * _NEIGHBOURS
+    corners = _distinct(reached.real // side + 1j * (reached.imag // side)) * side
+    rows, columns = int(np.ptp(reached.real)) + 1, int(np.ptp(reached.imag)) + 1
+    _check_tiles(min(rows * columns, len(corners) * side**2))
+    if rows * columns <= len(corners) * (side + 2 * reach) ** 2:
+        return complex(reached.real.min(), reached.imag.min()) + _block(rows, columns)[None], 0
+    return corners[:, None, None] + _block(side + 2 * reach, side + 2 * reach) - complex(reach, reach), reach
 
 
 def _distinct(keys: Keys) -> Keys:

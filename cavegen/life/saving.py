@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cavegen.errors import CavegenError, check_choice, check_whole
 from cavegen.files import PathLike, writing
 from cavegen.formats import FORMATS
 from cavegen.formats.patterns import WRITERS, format_of, save_pattern
-from cavegen.formats.patterns.runs import Box
+from cavegen.formats.patterns.runs import MAX_COORDINATE, Box
 from cavegen.life.colony import LOG_COLUMNS
 from cavegen.life.simulation import MOST_STEPS, Simulation
 from cavegen.limits import MAX_CELLS
@@ -33,9 +33,10 @@ class Options(NamedTuple):
     steps: int = 200
     every: int | None = None
     scale: int | None = None
+    view: Box | None = None
 
 
-def check_output(path: PathLike, format: str | None, given: dict[str, int | None]) -> tuple[str, Options]:
+def check_output(path: PathLike, format: str | None, given: dict[str, Any]) -> tuple[str, Options]:
     """The format and the options of a file. Call it early, to refuse before the work is done."""
     name = format_of(path, format)
     if name in FORMATS and name not in (*WRITERS, "png", *RECORDINGS):
@@ -44,11 +45,22 @@ def check_output(path: PathLike, format: str | None, given: dict[str, int | None
     options = {option: value for option, value in given.items() if value is not None}
     for option, value in options.items():
         check_choice("option for saving", option, Options._fields)
-        check_whole(option, value, int(option != "steps"), 256 if option == "scale" else MOST_STEPS)
+        if option == "view":
+            options[option] = _view(value)
+        else:
+            check_whole(option, value, int(option != "steps"), 256 if option == "scale" else MOST_STEPS)
     return name, Options(**options)
 
 
-def save(simulation: Simulation, path: PathLike, format: str | None, given: dict[str, int | None]) -> None:
+def _view(given: Any) -> Box:
+    if not isinstance(given, tuple | list) or len(given) != len(Box._fields):
+        raise CavegenError(f"A view is (x, y, width, height), not {given!r}.")
+    for name, value, least in zip(Box._fields, given, (-MAX_COORDINATE, -MAX_COORDINATE, 1, 1), strict=True):
+        check_whole(f"The view's {name}", value, least, MAX_COORDINATE)
+    return Box(*map(int, given))
+
+
+def save(simulation: Simulation, path: PathLike, format: str | None, given: dict[str, Any]) -> None:
     """Write a file: see `Simulation.save`."""
     name, options = check_output(path, format, given)
     if name in WRITERS:
@@ -85,7 +97,7 @@ def _write_divisions(simulation: Simulation, path: Path, options: Options) -> No
 
 
 def _write_png(simulation: Simulation, path: Path, options: Options) -> None:
-    image = _Camera.on(simulation, simulation.box, MOST_PNG_CELLS, options.scale, 1).shoot(simulation)
+    image = _Camera.on(options.view or _framed(simulation), MOST_PNG_CELLS, options.scale, 1).shoot(simulation)
     with writing(path) as file:
         image.save(file, "PNG")
 
@@ -95,12 +107,17 @@ def _write_gif(simulation: Simulation, path: Path, options: Options) -> None:
 
     steps = options.steps
     every = options.every or -(-steps // MOST_FRAMES) | 1  # odd, so that blinkers still blink
-    box, frames = simulation.box, 1 - (-steps // every)
-    if simulation.edges == "plane":  # a rehearsal finds all that the camera must see
-        _Camera.on(simulation, box, MOST_GIF_CELLS, 1, frames)
-        box = reduce(Box.joined, (moment.box for moment in _history(simulation, steps, every)))
-    camera = _Camera.on(simulation, box, MOST_GIF_CELLS, options.scale, frames)
+    box, frames = options.view or _framed(simulation), 1 - (-steps // every)
+    if simulation.edges == "plane" and not options.view:  # a rehearsal finds all that the camera must see
+        _Camera.on(box, MOST_GIF_CELLS, 1, frames)
+        living = (moment for moment in _history(simulation, steps, every) if moment.population)
+        box = reduce(Box.joined, map(_framed, living), box)
+    camera = _Camera.on(box, MOST_GIF_CELLS, options.scale, frames)
     write_gif(path, map(camera.shoot, _history(simulation, steps, every)), FRAME_MILLISECONDS)
+
+
+def _framed(simulation: Simulation) -> Box:
+    return simulation.box.grown(MARGIN if simulation.edges == "plane" else 0)
 
 
 class _Camera(NamedTuple):
@@ -109,8 +126,7 @@ class _Camera(NamedTuple):
     scale: int
 
     @classmethod
-    def on(cls, simulation: Simulation, box: Box, most_cells: int, scale: int | None, frames: int) -> "_Camera":
-        box = box.grown(MARGIN if simulation.edges == "plane" else 0)
+    def on(cls, box: Box, most_cells: int, scale: int | None, frames: int) -> "_Camera":
         shrink = -(-max(box.width, box.height) // most_cells)
         view = box._replace(width=-(-box.width // shrink), height=-(-box.height // shrink))
         scale = scale or min(max(PICTURE_SIDE // max(view.width, view.height), 1), LARGEST_SCALE)

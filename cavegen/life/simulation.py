@@ -214,12 +214,13 @@ class Simulation:
         box = self.box.grown(4 if self.edges == "plane" else 0)
         return repair(self.window(*box), **{"wrap": self.edges == "wrap", "seed": self.seed, **options})
 
-    def save(self, path: PathLike, format: str | None = None, **options: int | None) -> None:
+    def save(self, path: PathLike, format: str | None = None, **options: Any) -> None:
         """Write a file, whole or not at all. The suffix picks the format, unless `format` names one.
 
         `simulate(path)` resumes exactly from .rle, .cells and .lif; .grid and .png hold only the cells.
         A .gif, a .csv of populations and the format "divisions" record the next `steps` generations of a copy.
-        Pictures take `scale`, in pixels a cell; a GIF takes `every`, in generations a frame.
+        Pictures take `scale`, in pixels a cell, and `view=(x, y, width, height)`; a GIF takes `every`, in generations
+        a frame.
         """
         from cavegen.life.saving import save
 

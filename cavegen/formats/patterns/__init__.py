@@ -8,6 +8,7 @@ from cavegen.errors import CavegenError, check_choice
 from cavegen.files import PathLike, read_text, write_bytes
 from cavegen.formats.patterns import grid, life105, life106, plaintext, rle
 from cavegen.formats.patterns.pattern import LIFE, Pattern
+from cavegen.formats.patterns.runs import check_place
 
 if TYPE_CHECKING:
     from cavegen.cave import Cave
@@ -61,15 +62,18 @@ def load_pattern(path: PathLike) -> Pattern:
     try:
         # Not `splitlines`, which would also cut a comment at a form feed or a Unicode separator.
         lines = text.removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        return READERS[name]([line.strip() for line in lines])
+        pattern = READERS[name]([line.strip() for line in lines])
+        check_place(pattern.runs.box)
     except CavegenError as error:
         raise CavegenError(f"{path}: {error}") from None
+    return pattern
 
 
 def save_pattern(pattern: Pattern, path: PathLike, format: str | None = None) -> None:
     """Write a pattern file, whole or not at all."""
     name = format_of(path, format)
     check_choice("pattern format", name, WRITERS)
+    check_place(pattern.runs.box)  # or the file would not load
     write_bytes(path, WRITERS[name](pattern).encode())
 
 

@@ -82,7 +82,7 @@ class Runs(NamedTuple):
     def moved(self, dx: int, dy: int) -> "Runs":
         """The same shape elsewhere."""
         box = self.box
-        check_coordinates(dx, dy, box.x + dx, box.y + dy, box.x + box.width + dx, box.y + box.height + dy)
+        check_place(box._replace(x=box.x + dx, y=box.y + dy))
         return Runs(self.x + dx, self.y + dy, self.length)
 
     def points(self) -> tuple[Numbers, Numbers]:
@@ -113,6 +113,11 @@ def check_coordinates(*coordinates: int) -> None:
     """Refuse a place beyond the end of the plane."""
     if max(map(abs, coordinates)) > MAX_COORDINATE:
         raise CavegenError(f"A cell lies past the limit of {MAX_COORDINATE:,} cells from the origin.")
+
+
+def check_place(box: Box) -> None:
+    """Refuse a box that reaches beyond the end of the plane."""
+    check_coordinates(box.x, box.y, box.x + box.width - 1, box.y + box.height - 1)
 
 
 def check_area(box: Box) -> None:
