@@ -3,4 +3,4 @@
 from cavegen.cli import main
 
 if __name__ == "__main__":
-    main()
+    main(prog_name="cavegen")

@@ -12,14 +12,23 @@ from cavegen.limits import MAX_FILE_BYTES
 PathLike = str | os.PathLike[str]
 
 
+@contextmanager
+def explaining(verb: str, path: PathLike) -> Iterator[None]:
+    """Within the block, what the system refuses becomes a `CavegenError` that names the file."""
+    if "\0" in str(path):
+        raise CavegenError(f"Cannot {verb} {str(path)!r}: a file's name cannot hold a null character.")
+    try:
+        yield
+    except OSError as error:
+        raise CavegenError(f"Cannot {verb} {path}: {error.strerror or error}.") from None
+
+
 def read_bytes(path: PathLike) -> bytes:
     """The contents of a file."""
-    try:
+    with explaining("read", path):
         if Path(path).stat().st_size > MAX_FILE_BYTES:
             raise CavegenError(f"Cannot read {path}: it is past the limit of {MAX_FILE_BYTES >> 30} GiB.")
         return Path(path).read_bytes()
-    except OSError as error:
-        raise CavegenError(f"Cannot read {path}: {error.strerror or error}.") from None
 
 
 def read_text(path: PathLike) -> str:
@@ -35,7 +44,7 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
     """A binary file that replaces `path` only once the block has ended well. Missing folders are made."""
     import safer
 
-    try:
+    with explaining("write", path):
         target = Path(path).resolve()
         # Renaming over these would succeed, and destroy what the user meant to keep.
         if target.exists() and not target.is_file():
@@ -48,8 +57,6 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-    except OSError as error:
-        raise CavegenError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:

@@ -97,6 +97,8 @@ def _preset(name: str) -> Recipe:
 
 def _read(path: Path) -> Recipe:
     text = read_text(path)
+    if not text.strip():
+        raise CavegenError(f"{path} is empty. To start a recipe, run: cavegen presets cavern > {path}")
     try:
         fields = msgspec.toml.decode("\n".join(text.replace("\r\n", "\n").split("\r")))
         if _names_file(fields.get("sketch")):

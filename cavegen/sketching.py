@@ -38,6 +38,8 @@ def lay_out(grid: Grid, recipe: Recipe, seed: Seed) -> Layout:
     inside = marks[border : grid.height - border, border : grid.width - border]
     if recipe.sketch:
         _clear_border(marks, inside, border, coarse=_marks_of(recipe.sketch).shape != grid.shape)
+        for mark in (SPAWN, EXIT):
+            _shrink_mark(marks, mark)
     for number, side in enumerate(recipe.entrances):
         _cut_entrance(marks, side, recipe.passage, border, int(stream_key(seed, f"entrance {number}")))
     keys = (int(stream_key(seed, f"room {attempt}")) for attempt in counting())
@@ -121,7 +123,11 @@ def _stamp(marks: Drawing, room: Room, passage: int, border: int, keys: Iterator
                 room,
             )
         x, y = x + left, y + top
-    np.copyto(marks[y : y + rows, x : x + columns], plan, where=plan != FREE)
+    under = marks[y : y + rows, x : x + columns]
+    marked = (under == SPAWN) | (under == EXIT)
+    if (marked & (plan == WALL)).any():
+        raise CavegenError(f"A wall of the room at ({x}, {y}) stands on the spawn or the exit. Move one of them.")
+    np.copyto(under, plan, where=(plan != FREE) & ~marked)
 
 
 def _free_place(marks: Drawing, rows: int, columns: int, room: Room) -> tuple[int, int]:
@@ -137,17 +143,26 @@ def _free_place(marks: Drawing, rows: int, columns: int, room: Room) -> tuple[in
     return int(free[0, 0]), int(free[0, 1])
 
 
-def _marked_position(marks: Drawing, mark: int, passage: int, border: int) -> Point | None:
-    """The position whose body is most nearly centred on a mark. That body is pinned to floor."""
-    cells = np.argwhere(marks == mark)
-    if not len(cells):
+def _shrink_mark(marks: Drawing, mark: int) -> Point | None:
+    """Turn a block of one mark into floor, but for its middle cell, which is returned."""
+    rows, columns = np.divmod(np.flatnonzero(marks == mark), marks.shape[1])
+    if not len(rows):
         return None
-    (top, left), (bottom, right) = cells.min(axis=0).tolist(), cells.max(axis=0).tolist()
-    if len(cells) != (bottom - top + 1) * (right - left + 1):
+    top, bottom, left, right = int(rows[0]), int(rows[-1]), int(columns.min()), int(columns.max())
+    if len(rows) != (bottom - top + 1) * (right - left + 1):
         raise CavegenError(
-            f"{chr(mark)} is marked twice, at ({cells[0, 1]}, {top}) and ({cells[-1, 1]}, {bottom}). Keep one."
+            f"{chr(mark)} is marked twice, at ({columns[0]}, {top}) and ({columns[-1]}, {bottom}). Keep one."
         )
     x, y = (left + right) // 2, (top + bottom) // 2
+    marks[rows, columns], marks[y, x] = FLOOR, mark
+    return x, y
+
+
+def _marked_position(marks: Drawing, mark: int, passage: int, border: int) -> Point | None:
+    """The position whose body is most nearly centred on a mark. That body is pinned to floor."""
+    if (middle := _shrink_mark(marks, mark)) is None:
+        return None
+    x, y = middle
     half = (passage - 1) // 2
     offsets = sorted(np.ndindex(passage, passage), key=lambda offset: abs(offset[0] - half) + abs(offset[1] - half))
     for up, back in offsets:

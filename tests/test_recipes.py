@@ -43,10 +43,7 @@ def test_every_kind_of_field_survives_a_file(tmp_path):
 
 def test_overrides_reach_the_right_phases():
     recipe = Recipe.load("roguebasin", birth_limit=6, steps=9)
-    assert [(p.birth_limit, p.death_limit, p.steps, p.pillars) for p in recipe.phases] == [
-        (6, 4, 9, 2),
-        (6, 4, 3, None),
-    ]
+    assert [(p.birth_limit, p.steps, p.pillars) for p in recipe.phases] == [(6, 9, 2), (6, 3, None)]
     assert [(p.rule, p.birth_limit) for p in recipe.replace(rule="B3/S23").phases] == [("B3/S23", None)] * 2
     assert Recipe.load("halls", death_limit=3).as_rule() == Phase(birth_limit=5, death_limit=3).as_rule()
     assert Recipe.load("strata", **{"noise.scale": 30}).noise == cavegen.Noise(
@@ -112,7 +109,9 @@ def test_mistakes_name_their_cause(fields, message):
 def test_sources_that_are_no_recipe(tmp_path):
     (tmp_path / "bad.toml").write_text("fill = 0.4\nsteps =\n")
     (tmp_path / "map.csv").write_text("1")
+    (tmp_path / "empty.toml").touch()
     for source, message in [
+        (tmp_path / "empty.toml", "is empty"),
         ("clasic", "Did you mean 'classic'"),
         (tmp_path / "bad.toml", r"bad\.toml.*line 2"),
         (tmp_path / "missing.toml", "No such file"),

@@ -55,6 +55,12 @@ def test_pinned_floor_is_kept_however_small(connect):
     check_guarantees(cave, 2, 1, corners=False)
 
 
+def test_a_room_may_lie_over_the_spawn():
+    cave = cavegen.generate(sketch="S?\n?E", rooms=[{"plan": VAULT, "at": (17, 10)}], seed=1)
+    assert cave.spawn == (20, 12)
+    assert np.array_equal(cave.walls[10:15, 17:24], drawn(VAULT))
+
+
 def test_rooms_are_stamped_whole_and_joined():
     plan = drawn(VAULT)
     for seed in range(30):
@@ -99,6 +105,7 @@ def test_a_sketch_from_text_and_from_a_picture(tmp_path):
         ({"sketch": "#?", "entrances": ["left"]}, "no gap of 2 on the left"),
         ({"sketch": ".???.", "fill": 1, "connect": "largest"}, "only fills"),
         ({"rooms": [{"plan": "###\n#.#\n###", "at": (5, 5)}]}, r"floor at \(6, 6\)"),
+        ({"sketch": "S", "rooms": [{"plan": "###\n###", "at": (38, 23)}]}, "stands on the spawn"),
         ({"rooms": [{"plan": VAULT, "at": (75, 5)}]}, "does not fit"),
         ({"rooms": [{"plan": VAULT, "count": 99}]}, "no free place"),
         ({"entrances": ["north"]}, "Choose from: top"),

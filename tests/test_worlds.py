@@ -82,9 +82,8 @@ def test_threads_copies_and_a_small_cache_agree(monkeypatch):
     monkeypatch.setattr("cavegen.world.CACHED_CELLS", 1)
     world = pickle.loads(pickle.dumps(World(seed=1)))
     with ThreadPoolExecutor(4) as pool:
-        assert np.array_equal(
-            np.hstack(list(pool.map(lambda x: world.window(x, 0, 100, 20), range(0, 6000, 100)))), expected
-        )
+        pieces = list(pool.map(lambda x: world.window(x, 0, 100, 20), range(0, 6000, 100)))
+    assert np.array_equal(np.hstack(pieces), expected)
     assert world._chunk.cache_info().currsize == 16
 
 

@@ -1,12 +1,13 @@
 """`cavegen convert`."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 import cavegen
 from cavegen.cli.options import layer_option, look_options, output_option, repair_options, take_look, theme_option
-from cavegen.cli.output import check_outputs, deliver, tell, working
+from cavegen.cli.output import check_outputs, compute, deliver, tell
 
 
 @click.command("convert")
@@ -34,7 +35,7 @@ def command(source: str, outputs: tuple[str, ...], layer: str | None, repair: bo
     cave = cavegen.load(source, layer=layer)
     check_outputs(outputs, look, cave.walls.ndim)
     if repair:
-        with working("Repairing", cave.walls.size):
-            cave = cavegen.repair(cave, **{"connect": "largest" if cave.depth else "tunnel", **settings})
+        settings.setdefault("connect", "largest" if cave.depth else "tunnel")
+        cave = compute("Repairing", cave.walls.size, partial(cavegen.repair, cave, **settings))
         tell("Repair dug {:,} cells and filled {:,}.".format(*cave.repair_counts))
     deliver(cave, outputs, look)

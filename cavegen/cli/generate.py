@@ -7,7 +7,7 @@ import click
 
 import cavegen
 from cavegen.cli.options import look_options, output_option, overrides_of, preset_names, recipe_options, take_look
-from cavegen.cli.output import check_outputs, deliver, tell, working
+from cavegen.cli.output import check_outputs, compute, deliver, tell
 
 if TYPE_CHECKING:
     from cavegen import Cave, Recipe
@@ -36,8 +36,7 @@ def command(source: str, outputs: tuple[str, ...], **options: Any) -> None:
     recipe = cavegen.Recipe.load(source, **overrides_of(options))
     check_outputs(outputs, look, len(recipe.shape))
     try:
-        with working("Growing the cave", math.prod(recipe.shape)):
-            cave = cavegen.generate(recipe)
+        cave = compute("Growing the cave", math.prod(recipe.shape), lambda: cavegen.generate(recipe))
     except cavegen.CavegenError as error:
         if recipe.connect == "largest" and (
             advice := _solid_rock_advice(recipe, cavegen.generate(recipe, connect="none"))

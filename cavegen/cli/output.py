@@ -2,14 +2,15 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
     from cavegen.cave import Cave
 
+Result = TypeVar("Result")
 SLOW_CELLS = 1 << 18  # a larger job may have to wait for the compiler
 
 
@@ -67,8 +68,25 @@ def progress(description: str, total: int | None) -> Iterator[Callable[[int], No
 @contextmanager
 def working(description: str, cells: int) -> Iterator[None]:
     """A bar that shows life during one long call on a large map."""
+    with progress(description, None) if cells >= SLOW_CELLS else nullcontext():
+        yield
+
+
+def compute(description: str, cells: int, job: Callable[[], Result]) -> Result:
+    """Run a job that writes nothing. Compiled code cannot hear Ctrl-C, so a long one runs in a thread of its own."""
     if cells < SLOW_CELLS:
-        yield
-        return
-    with progress(description, None):
-        yield
+        return job()
+    from concurrent.futures import Future
+    from threading import Thread
+
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(job())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    with working(description, cells):
+        Thread(target=run, daemon=True).start()
+        return outcome.result()

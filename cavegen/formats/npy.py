@@ -7,7 +7,7 @@ import numpy as np
 from cavegen.automaton.grid import as_cells
 from cavegen.cave import Cave
 from cavegen.errors import CavegenError
-from cavegen.files import writing
+from cavegen.files import explaining, writing
 from cavegen.formats.options import SaveOptions
 
 
@@ -19,11 +19,12 @@ def write(cave: Cave, path: Path, options: SaveOptions) -> None:
 
 def read(path: Path, layer: str | None) -> Cave:
     """Read an array of truth values, or of 0 and 1."""
-    try:
-        # Mapped, so that a header which claims an absurd size costs nothing.
-        stored = np.lib.format.open_memmap(path, mode="r")
-    except OSError as error:
-        raise CavegenError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except Exception as error:  # numpy parses the header as Python, so damage can raise almost anything
-        raise CavegenError(f"{path} is not a numpy array of numbers: {error}.") from None
+    with explaining("read", path):
+        try:
+            # Mapped, so that a header which claims an absurd size costs nothing.
+            stored = np.lib.format.open_memmap(path, mode="r")
+        except OSError:
+            raise
+        except Exception as error:  # numpy parses the header as Python, so damage can raise almost anything
+            raise CavegenError(f"{path} is not a numpy array of numbers: {error}.") from None
     return Cave(as_cells(stored, str(path)))

@@ -16,14 +16,19 @@ _VALUE = re.compile(r"(?i)true|false|[-+]?[\d.]+(e[-+]?\d+)?")
 def split_table(text: str, symbols: str) -> list[Row]:
     """The rows of a table of `symbols`, less empty rows, titles, notes below it, and a header of column numbers."""
     rows: list[Row] = []
+    indents = {}
     for number, line in enumerate(text.removesuffix("\x1a").splitlines(), 1):
         if cells := _split(line.replace('"', "").replace("'", "").strip(_SEPARATORS)):
             rows.append((number, cells))
+            indents[number] = len(re.findall("[,;|\t]", line[: len(line) - len(line.lstrip(_SEPARATORS))]))
     table = [index for index, row in enumerate(rows[:64]) if not _is_prose(row[1], symbols)]
     rows = rows[table[0] :] if table else rows
     while len(rows) > 1 and _is_prose(rows[-1][1], symbols):
         rows.pop()
-    return _without_labels(rows)
+    rows = _without_labels(rows)
+    # Empty columns before a table are no part of it, but an empty cell that starts only some rows is.
+    least = min((indents[line] for line, _ in rows), default=0)
+    return [(line, ["", *cells] if indents[line] > least else cells) for line, cells in rows]
 
 
 def cells_of(row: Row, meanings: Mapping[str, str], path: Path, advice: str) -> str:
@@ -74,5 +79,7 @@ def _without_labels(rows: list[Row]) -> list[Row]:
 
 
 def _plain_number(cell: str) -> str:
-    match = re.fullmatch(r"\+?([01])\.0*(e[-+]?0+)?", cell)
-    return match[1] if match else cell
+    try:
+        return {0.0: "0", 1.0: "1"}.get(float(cell), cell)
+    except ValueError:
+        return cell

@@ -132,7 +132,7 @@ def _owned(regions: Regions, chunking: Chunking, rock: Rock, gates: list[Point])
         np.maximum.at(high[axis], runs[:, REGION], last)
     small = (high - low < margin - 3 * rock.passage).all(axis=0)
     middle, swing = (low + high)[:, small] // 2, margin * 3 // 8
-    along = (middle[::-1] + [[rock.x % ZIGZAG], [rock.y % ZIGZAG]]) % ZIGZAG
+    along = (middle[::-1] + np.array([[rock.x % ZIGZAG], [rock.y % ZIGZAG]])) % ZIGZAG
     low[:, small] = high[:, small] = middle + abs(2 * along - ZIGZAG) * 2 * swing // ZIGZAG - swing
     owned: NDArray[np.bool_] = np.all((low < margin + step) & (high >= margin), axis=0)
     owned[[regions.main, *(regions.at(regions.grid.bit_of(gate)) for gate in gates)]] = True
