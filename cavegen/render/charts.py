@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cavegen.tuning.subjects import Glimpse
     from cavegen.tuning.sweeping import Sweep
 
-PAPER, INK, FAINT, ACCENT = "#f7f5f0", "#1f1e2b", "#6d6b7a", "#2b7a9b"
+PAPER, BLANK, INK, FAINT, ACCENT = "#f7f5f0", "#e6e3db", "#1f1e2b", "#6d6b7a", "#2b7a9b"
 DUG = (255, 150, 30)
 THUMBNAIL = 256  # pixels on its longer side, at most
 SHEET_SIDE = 4096  # thumbnails shrink to fit in this
@@ -37,7 +37,7 @@ UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 def mean_texts(sweep: "Sweep", metric: str) -> list[list[str]]:
     """A metric's means, a row for each value of the first field, all to as many places as the largest needs."""
     means = sweep.mean(metric).reshape(len(sweep.axes[0].values), -1)
-    places = 3 - int(np.searchsorted((1, 10, 100), np.nanmax(means)))
+    places = 3 - int(np.searchsorted((1, 10, 100), np.nanmax(means))) if np.nan_to_num(means % 1).any() else 0
     return [["-" if math.isnan(mean) else f"{mean:.{places}f}" for mean in row] for row in means.tolist()]
 
 
@@ -140,8 +140,8 @@ def _title(sweep: "Sweep", metric: str) -> str:
 
 
 def _thumbnails(glimpses: list["Glimpse | None"], side: int) -> list[Image.Image]:
-    """Pictures of one size and scale. A run that failed leaves its picture blank."""
-    sizes = [np.multiply(glimpse.dots.shape[::-1], glimpse.shrink) for glimpse in glimpses if glimpse] or [[1, 1]]
+    """Pictures of one size and scale."""
+    sizes = [np.multiply(glimpse.dots.shape[::-1], glimpse.shrink) for glimpse in glimpses if glimpse] or [[8, 5]]
     extent = np.max(sizes, axis=0)
     zoom = side // int(extent.max()) or side / int(extent.max())
     width, height = (max(1, round(cells * zoom)) for cells in extent.tolist())
@@ -155,6 +155,10 @@ def _thumbnails(glimpses: list["Glimpse | None"], side: int) -> list[Image.Image
             size = max(1, round(image.width * shrink * zoom)), max(1, round(image.height * shrink * zoom))
             image = image.resize(size, Image.Resampling.NEAREST if zoom >= 1 else Image.Resampling.BOX)
             thumbnail.paste(image, ((width - size[0]) // 2, (height - size[1]) // 2))
+        else:
+            pen = ImageDraw.Draw(thumbnail)
+            pen.rectangle((0, 0, width, height), BLANK)
+            pen.text((width / 2, height / 2), "failed", FAINT, _font(13), "mm")
         thumbnails.append(thumbnail)
     return thumbnails
 
