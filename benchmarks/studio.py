@@ -34,12 +34,20 @@ def drag_fill(view):
     desk.release()
 
 
+def idle_frame(view):
+    start = time.perf_counter()
+    view.on_draw()
+    view.window.ctx.finish()
+    return time.perf_counter() - start
+
+
 def main():
     window = open_window("cavegen studio")
     from demo_game.studio.view import StudioView
 
     print(f"Drawn by {window.ctx.info.RENDERER}")
-    header("map", "before drawing", "slider to frame, median", "9 in 10 within", "frames of 60 Hz", "new cave shown")
+    titles = ("frame with no change", "before drawing", "slider to frame, median", "9 in 10 within")
+    header("map", *titles, "frames of 60 Hz (target 1)", "new cave shown")
     for preset, width, height in (
         ("cavern", 80, 50),
         ("cavern", 256, 256),
@@ -51,9 +59,10 @@ def main():
         while not view.desk.measurer.product:
             view.on_draw()
         view.compiler.wait()
+        idle = statistics.median(idle_frame(view) for _ in range(30))
         called, drawn, fresh = zip(*drag_fill(view), strict=True)
-        times = (statistics.median(called), statistics.median(drawn), statistics.quantiles(drawn, n=10)[-1])
-        row(f"{preset} {width}x{height}", *map(milliseconds, times), f"{times[1] / FRAME:.2f}", f"{sum(fresh)}/{MOVES}")
+        times = (idle, statistics.median(called), statistics.median(drawn), statistics.quantiles(drawn, n=10)[-1])
+        row(f"{preset} {width}x{height}", *map(milliseconds, times), f"{times[2] / FRAME:.2f}", f"{sum(fresh)}/{MOVES}")
 
 
 if __name__ == "__main__":

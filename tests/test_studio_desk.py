@@ -1,5 +1,7 @@
 """The cave editor's controls, with no window."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -92,6 +94,40 @@ def test_the_timeline_shows_each_stage_and_the_tints_show_the_repair():
     user.frame(60)
     assert np.array_equal(shown(user), cave.walls)
     assert user.desk.measurer.product.metrics == cave.metrics.as_dict()
+
+
+def test_the_metrics_follow_a_drag_that_never_rests():
+    user, seen = User(seed=1), set()
+    user.desk.press(*user.point("Fill", 0.3))
+    for notch in range(12):
+        user.desk.move(*user.point("Fill", 0.3 + 0.02 * notch))
+        user.desk.update(0.04, user.renderer)
+        user.desk.maker.wait()
+        user.desk.measurer.wait()
+        seen.add(user.desk.measurer.product.metrics["open"])
+    assert len(seen) >= 4
+
+
+@pytest.mark.parametrize(("birth_limit", "warned"), [(5, False), (3, True)])
+def test_solid_rock_is_explained(birth_limit, warned):
+    user = User(seed=1, birth_limit=birth_limit)
+    user.desk.banner = Mock()
+    user.frame()
+    assert ("nearly solid rock" in str(user.desk.banner.call_args)) == warned
+
+
+def test_open_offers_drafts_under_their_present_names_and_nearby_files(tmp_path):
+    earlier = User(seed=1).work
+    for preset in ("halls", "brogue"):
+        earlier.use_preset(preset)
+        earlier.autosave()
+    cavegen.Recipe().save("mine.toml")
+    user = User(seed=1)
+    user.press("ctrl+o")
+    draft, file = user.desk.prompt.offers
+    assert (draft.split(",")[0], file) == ("Unsaved 1: brogue", "mine.toml")
+    user.click("mine.toml")
+    assert user.host.open.call_args.args[0].samefile(tmp_path / "mine.toml")
 
 
 def test_export_writes_the_finished_map_and_asks_before_replacing(tmp_path):

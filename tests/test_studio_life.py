@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import cavegen
+from cavegen.render.life import ALIVE, PALETTE, READY, shades_of_ages
 
 pytest.importorskip("arcade")
 
@@ -50,6 +51,12 @@ def test_a_stroke_toggles_its_first_cell_and_undo_takes_it_back():
     assert (user.work.sim.population, user.desk.running) == (7, True)
     user.press("ctrl+z", "ctrl+z")
     assert same(user.work.sim, after(0, "glider"))
+
+
+def test_the_legend_has_the_colours_of_the_ages():
+    newborn, young, old = shades_of_ages(np.array([0, 1, 1000])).tolist()
+    assert (newborn, young, old - len(PALETTE)) == (life_desk.NEWBORN, life_desk.YOUNG, life_desk.OLD)
+    assert (ALIVE, READY) == (life_desk.ALIVE, life_desk.READY)
 
 
 def test_a_click_beside_the_board_changes_nothing():

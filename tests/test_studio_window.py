@@ -124,3 +124,5 @@ def test_a_simulation_runs_is_drawn_on_and_is_saved(screen):
 def test_a_mistake_on_the_command_line_needs_no_window(cli):
     assert "Did you mean 'cavern'" in cli("studio", "cavren", status=2).stderr
     assert "flat maps" in cli("studio", "caverns-3d", status=2).stderr
+    assert "is a map" in cli("studio", "level.tmx", status=2).stderr
+    assert "--life" not in cli("studio", "missing.toml", status=2).stderr

@@ -21,9 +21,12 @@ if TYPE_CHECKING:
     from demo_game.renderer import MapRenderer
 
 PATIENCE = 0.03  # seconds that a frame waits for its cave; a slower one shows in a later frame
-SETTLE = 0.05  # seconds that a cave stays before it is measured, so that measuring never holds up a drag
+MEASURE_EVERY = 0.1  # seconds; often enough to follow a drag, and seldom enough not to hold it up
 LEAST_TILE_SCALE = 4  # points a cell; farther out, flat colours are clearer than tile art
 STAGES_A_SECOND = 6
+MOSTLY_DUG = (
+    "These settings leave nearly solid rock, so repair dug most of this cave. Lower the fill, or raise a limit."
+)
 
 
 class CaveDesk(Desk):
@@ -39,7 +42,7 @@ class CaveDesk(Desk):
         self.show_repair = self.show_pins = True
         self.playing = False
         self._moment: float | None = None  # on the timeline; None follows its end
-        self._still = 0.0
+        self._since_measuring = MEASURE_EVERY
         self._drawn: object = None
         self._ordered: object = None
 
@@ -79,11 +82,12 @@ class CaveDesk(Desk):
             behind = self.maker.busy
             self.maker.order(self.document.recipe)
             self.maker.wait(0 if behind else PATIENCE)
-        made = self.maker.product
-        self.made, self._still = made, self._still + seconds if made is self.made else 0
+        made = self.made = self.maker.product
         if not made:
             return
-        if self._still >= SETTLE:
+        self._since_measuring += seconds
+        if self._since_measuring >= MEASURE_EVERY:
+            self._since_measuring = 0
             self.measurer.order(made)
             workshop.warm_up(self.host.compiler, self.document.version.preset)
         if self.playing:
@@ -99,6 +103,8 @@ class CaveDesk(Desk):
         cave_panels.show(self)
         if self.maker.error:
             self.banner(self.maker.error, problem=True, top=True)
+        elif self.made and 2 * self.made.cave.metrics.dug > self.made.cave.metrics.open:
+            self.banner(MOSTLY_DUG, problem=False, top=True)
 
     def paint(self, cells: list[pins.Cell], first: bool) -> None:
         """Pin the cells with the chosen tool."""

@@ -12,7 +12,7 @@ from demo_game.studio import drafts
 from demo_game.studio.canvas import Rect
 from demo_game.studio.controls import ACCENT, BODY, DANGER, QUIET, RULE, SMALL, TEXT, TITLE, Action, Area, Controls
 from demo_game.studio.layout import LEFT, STATUS, TOP, Layout
-from demo_game.studio.opening import Work
+from demo_game.studio.opening import MAP_SUFFIXES, Work, nearby_files
 from demo_game.studio.pins import Cell, cells_between
 from demo_game.studio.prompt import Prompt
 from demo_game.studio.workshop import Compiler
@@ -20,7 +20,7 @@ from demo_game.studio.workshop import Compiler
 if TYPE_CHECKING:
     from demo_game.renderer import MapRenderer
 
-MAP_SUFFIXES = ("tmx", "tmj", "tscn", "ldtk", "png", "svg", "gif", "json", "csv", "txt", "npy")
+MOST_OFFERS = 8
 NOTE_SECONDS = 6
 ARROWS = {"left": (1, 0), "right": (-1, 0), "up": (0, 1), "down": (0, -1)}
 
@@ -134,10 +134,11 @@ class Desk(Layout, ABC):
             self.tell(str(error), problem=True)
 
     def ask_to_open(self) -> None:
-        """Ask for a file or a preset, and offer the newest drafts."""
+        """Ask for a file or a preset, and offer the newest drafts and files."""
         own = self.work.autosave()
-        others = [draft for draft in drafts.drafts() if draft != own][:6]
+        others = [draft for draft in drafts.drafts() if draft != own][: MOST_OFFERS - 2]
         offers = {f"Unsaved {number}: {drafts.describe(draft)}": draft for number, draft in enumerate(others, 1)}
+        offers |= {path.name: path for path in nearby_files()[: MOST_OFFERS - len(offers)]}
         self.prompt = Prompt("Open a recipe, a pattern or a preset", "Open", "", self.host.open, offers=offers)
 
     def ask_to_export(self, cave: Cave, name: str) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -10,6 +10,7 @@ from typing import TypeVar
 import click
 
 SEPARATOR = "~"
+NAME_LENGTH = 40
 Work = TypeVar("Work")
 
 
@@ -20,9 +21,14 @@ def folder() -> Path:
 
 def drafts() -> list[Path]:
     """Every draft, the newest first."""
+    return newest_first(folder().glob(f"*{SEPARATOR}*"))
+
+
+def newest_first(paths: Iterable[Path]) -> list[Path]:
+    """The files that can be found, by when they were written."""
     times = {}
     with suppress(OSError):
-        for path in folder().glob(f"*{SEPARATOR}*"):
+        for path in paths:
             with suppress(OSError):  # another window may remove it meanwhile
                 times[path] = path.stat().st_mtime_ns
     return sorted(times, key=times.__getitem__, reverse=True)
@@ -65,6 +71,9 @@ class Draft:
                     self._path.unlink()
             self._path = None
             return None
+        if self._path and name_of(self._path) != name[:NAME_LENGTH]:
+            with suppress(OSError):
+                self._path = self._path.rename(self._new_path(name))
         self._path = self._path or self._new_path(name)
         if work is not self._holds or not os.path.exists(self._path):  # noqa: PTH110 - it never raises
             write(work, self._path)
@@ -72,4 +81,4 @@ class Draft:
         return self._path
 
     def _new_path(self, name: str) -> Path:
-        return folder() / f"{name[:40]}{SEPARATOR}{os.urandom(4).hex()}{self._suffix}"
+        return folder() / f"{name[:NAME_LENGTH]}{SEPARATOR}{os.urandom(4).hex()}{self._suffix}"

@@ -19,7 +19,7 @@ SPEEDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 1000, 3000, 10_000)  # generations 
 STEPPING_SECONDS = 0.012  # of each frame
 MOST_PLAIN_CELLS = 1 << 16  # a larger population waits for the compiler, lest one step freeze the window
 LEAST_VIEW = 64  # cells across, on the plane
-ALIVE, NEWBORN, READY, YOUNG, OLD = 2, 3, 4, 5, -1  # places in `Simulation.palette`
+ALIVE, NEWBORN, READY, YOUNG, OLD = 2, 3, 4, 6, -1  # places in `Simulation.palette`
 
 
 class LifeDesk(Desk):

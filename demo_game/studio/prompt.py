@@ -61,7 +61,7 @@ class Prompt:
         """Declare the dialog's controls."""
         problem = ui.wrapped(self.problem, BODY, WIDTH - 48)[:5]
         height = 172 + 18 * len(problem) + 34 * bool(self.suffixes[1:]) + 32 * len(self.offers)
-        sheet = Rect((window.width - WIDTH) // 2, 130, WIDTH, height)
+        sheet = Rect((window.width - WIDTH) // 2, min(130, window.height - height - 16), WIDTH, height)
         ui.box(window, (0, 0, 0, 150))
         ui.areas["outside the dialog"] = Area(window)
         ui.box(sheet, PANEL, 10)
@@ -69,7 +69,7 @@ class Prompt:
         column = Column(sheet.inset(24, 18))
         ui.text(column.row(), self.title, TEXT, TITLE)
         ui.field(column.row(32, 3), "path", self.typing.text, self.typing.accept)
-        ui.text(column.row(20), f"In {self._path().absolute().parent}", FAINT, SMALL)
+        ui.text(column.row(20), f"In {self._path().parent.absolute()}", FAINT, SMALL)
         if self.suffixes[1:]:
             for rect, suffix in zip(column.row(26, 8).split(len(self.suffixes), 4), self.suffixes, strict=True):
                 ui.button(rect, suffix, partial(self._use_suffix, suffix), on=self._path().suffix == f".{suffix}")
