@@ -1,14 +1,17 @@
 """Many jobs on any `concurrent.futures.Executor`: results in order, in bounded memory. Nothing here knows caves."""
 
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import islice
 from types import ModuleType
 from typing import Any, TypeVar
@@ -39,13 +42,12 @@ def in_order(
     remaining, size = iter(items), 1
     pending: deque[Future[tuple[list[Result], float]]] = deque()
     with ExitStack() as stack:
-        executor = executor or stack.enter_context(Cores())
-        ahead = BUNDLES_A_WORKER * _workers_of(executor)
+        submit, workers = _reach(executor or stack.enter_context(Cores()))
         try:
             while (bundle := list(islice(remaining, size))) or pending:
                 if bundle:
-                    pending.append(executor.submit(_run_bundle, job, bundle))
-                if not bundle or len(pending) >= ahead or pending[0].done():
+                    pending.append(submit(_run_bundle, job, bundle))
+                if not bundle or len(pending) >= BUNDLES_A_WORKER * workers or pending[0].done():
                     results, seconds = pending.popleft().result()
                     fitting = int(len(results) * BUNDLE_SECONDS / max(seconds, 1e-6))
                     size = max(1, min(fitting, 2 * size, MAX_BUNDLE))
@@ -54,7 +56,8 @@ def in_order(
             raise CavegenError("A worker process died, perhaps for lack of memory. Try fewer workers.") from None
         finally:
             for future in pending:
-                future.cancel()
+                with suppress(Exception):  # a cluster that is lost cannot be told
+                    future.cancel()
 
 
 class Cores(Executor):
@@ -67,6 +70,7 @@ class Cores(Executor):
         self._max_workers = min(core_count(), MAX_WORKERS) if workers is None else workers
         check_whole("workers", self._max_workers, 1, MAX_WORKERS)
         self._pool: Any = None
+        self._scratch = ""  # the workers' temporary folder: killed, they cannot tidy up after themselves
         self._seconds_here = 0.0
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> "Future[Result]":
@@ -90,12 +94,17 @@ class Cores(Executor):
             for worker in workers:
                 worker.kill()
             results._writer.close()  # or the pool would wait for ever for the rest of a half-sent result
+            for worker in workers:
+                worker.join()
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _send(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> "Future[Result]":
         from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 
-        self._pool = self._pool or ProcessPoolExecutor(self._max_workers, get_context(START_METHOD), _become_worker)
+        if not self._pool:
+            self._scratch, context = tempfile.mkdtemp(prefix="cavegen-"), get_context(START_METHOD)
+            self._pool = ProcessPoolExecutor(self._max_workers, context, _become_worker, (self._scratch,))
         script = sys.modules["__main__"]
         if START_METHOD == "spawn":  # a new worker would run the user's script again, if it could see it
             sys.modules["__main__"] = ModuleType("__main__")
@@ -106,11 +115,13 @@ class Cores(Executor):
         return future
 
 
-def _workers_of(executor: Any) -> int:
-    """How many jobs an executor runs at once. The interface does not say, so ask the kinds that are known."""
-    if hasattr(executor, "_client"):  # Dask
-        return max(core_count(), sum(executor._client.nthreads().values()))
-    return int(getattr(executor, "_max_workers", core_count()))
+def _reach(executor: Any) -> tuple[Callable[..., Future[Any]], int]:
+    """How to hand an executor a job, and how many it runs at once. The interface does not say how many."""
+    if hasattr(executor, "_client"):
+        # Dask's executor waits for ever if the cluster is lost while a result is fetched. Its client's futures raise.
+        submit = partial(executor._client.submit, **executor._kwargs)
+        return submit, max(core_count(), sum(executor._client.nthreads().values()))
+    return executor.submit, int(getattr(executor, "_max_workers", core_count()))
 
 
 def _run_bundle(job: Callable[[Item], Result], bundle: list[Item]) -> tuple[list[Result], float]:
@@ -118,15 +129,17 @@ def _run_bundle(job: Callable[[Item], Result], bundle: list[Item]) -> tuple[list
     return [job(item) for item in bundle], time.perf_counter() - start
 
 
-def _become_worker() -> None:
+def _become_worker(scratch: str) -> None:
+    tempfile.tempdir = scratch
     os.environ["CAVEGEN_THREADS"] = "1"  # the other cores have workers of their own
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(scratch: str) -> None:
     from multiprocessing import parent_process
 
     if parent := parent_process():
         parent.join()
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)

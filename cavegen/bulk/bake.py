@@ -122,17 +122,19 @@ def _bake_maps(
                 yield piece
 
     job = partial(_packed_map, world, format, receiver.options)
-    with writing(path) as index, Ledger(folder) as ledger, closing(in_order(job, unfinished(), executor)) as made:
+    if path.is_dir():
+        raise CavegenError(f"Cannot write {path}: it is a folder. Name a file.")
+    with Ledger(folder) as ledger, closing(in_order(job, unfinished(), executor)) as made:
         bake = Bake(region.count(side), 0, ledger.backups)
         for piece, parcel in made:
-            receiver.write(parcel, *place_of(piece), ledger)
+            receiver.write(parcel, *place_of(piece), ledger, named=False)
             report(piece.width * piece.height)
+    with writing(path) as index:
         index.write(b'{"type": "world", "onlyShowAdjacentMaps": %s, "maps": [' % _too_large_to_show(region))
         for number, piece in enumerate(region.pieces(side)):
             box = piece._replace(x=piece.x - region.x, y=piece.y - region.y)._asdict()
-            entry = {"fileName": f"{folder.name}/{place_of(piece)[0].name}"} | {
-                k: v * tile_size for k, v in box.items()
-            }
+            pixels = {name: cells * tile_size for name, cells in box.items()}
+            entry = {"fileName": f"{folder.name}/{place_of(piece)[0].name}", **pixels}
             index.write((b",\n " if number else b"\n ") + msgspec.json.encode(entry))
         index.write(b"\n]}\n")
     return bake

@@ -1,15 +1,16 @@
 """Many caves from one recipe: made side by side, filtered by their metrics, saved, and listed in a table."""
 
 import csv
-import io
+import errno
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import IO, Any, NamedTuple
 
 from cavegen.automaton.hashing import Seed
 from cavegen.bulk.ledger import Ledger
@@ -57,7 +58,7 @@ def run_batch(
     outputs: PathLike | Iterable[PathLike] = (),
     *,
     keep: Mapping[str, Any] | Iterable[str] = (),
-    table: PathLike | TextIO | None = None,
+    table: PathLike | IO[str] | None = None,
     executor: Executor | None = None,
     report: Callable[[Outcome], object] | None = None,
     format: str | None = None,
@@ -128,7 +129,7 @@ class _Order(NamedTuple):
                 pack(save, path.name, self.options) for path in self.paths(seed) if outcome.status == "kept"
             ]
         except Exception as error:  # whatever it is, the other seeds may be spared it
-            return Outcome(seed, "failed", {}, str(error) if isinstance(error, CavegenError) else repr(error)), []
+            return Outcome(seed, "failed", {}, _reason(error)), []
 
 
 class _Shelf:
@@ -156,10 +157,17 @@ class _Shelf:
             for parcel, path in zip(parcels, self._order.paths(seed), strict=False):
                 self._receiver.write(parcel, path, f"{self._saved_by}/{seed}", self.ledger)
         except CavegenError as error:
-            return outcome._replace(status="failed", error=str(error))
+            return outcome._replace(status="failed", error=_reason(error))
         if outcome.metrics:
             self.ledger.note(f"\0{seed}", self._measured_by, [*outcome.metrics.values()])
         return outcome
+
+
+def _reason(error: Exception) -> str:
+    """Why one seed failed. A full disk would fail all the others too, so it ends the batch."""
+    if getattr(error.__context__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        raise CavegenError(f"{error} Free some space, and run this again.") from None
+    return str(error) if isinstance(error, CavegenError) else repr(error)
 
 
 def _count(outcome: Outcome, batch: Batch, order: _Order) -> None:
@@ -174,6 +182,8 @@ def _count(outcome: Outcome, batch: Batch, order: _Order) -> None:
 
 
 def _check_table(table: Path | None, order: _Order, seeds: list[Seed]) -> None:
+    if table and os.path.isdir(table):  # noqa: PTH112 - never raises
+        raise CavegenError(f"Cannot write the table to {table}: it is a folder. Name a file.")
     if table and any(Path(pattern).suffix == table.suffix for pattern in order.patterns):
         target = table.absolute()
         if any(path.name == target.name and path.absolute() == target for seed in seeds for path in order.paths(seed)):
@@ -181,13 +191,16 @@ def _check_table(table: Path | None, order: _Order, seeds: list[Seed]) -> None:
 
 
 @contextmanager
-def _table_file(path: Path, ledger: Ledger, named: bool) -> Iterator[TextIO]:
-    with ledger.replacing(path, "", named), writing(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
-        try:
-            yield text
-        finally:
-            text.detach()
+def _table_file(path: Path, ledger: Ledger, named: bool) -> Iterator[IO[str]]:
+    """Rows gather in a nameless file, so that a batch that is killed leaves no draft, and the last table in place."""
+    try:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="backslashreplace", newline="") as rows:
+            yield rows
+            rows.seek(0)
+            with ledger.replacing(path, "", named), writing(path) as file:
+                file.writelines(rows.buffer)
+    except OSError as error:
+        raise CavegenError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 def _row_writer(file: Any, order: _Order) -> Callable[[Outcome], None]:

@@ -86,16 +86,23 @@ class Ledger:
         """
         key = self._key(path)
         noted = self.recall(key, None, _File)
-        if (noted or not named) and _digest(path) not in (None, noted and noted.digest):
-            self._back_up(path)
+        old = _digest(path) if noted or not named else None
+        backup = None if old in (None, noted and noted.digest) else self._back_up(path)
         needs: list[Path] = []
-        yield needs
-        self.note(key, origin, _File(str(_digest(path)), [self._key(need) for need in needs]))
+        try:
+            yield needs
+        finally:
+            new = _digest(path)
+            if backup and new in (None, old):  # the write failed, or there was nothing to lose
+                backup.replace(path)
+            elif backup:
+                self.backups.append(backup)
+        self.note(key, origin, _File(str(new), [self._key(need) for need in needs]))
 
-    def _back_up(self, path: Path) -> None:
+    def _back_up(self, path: Path) -> Path:
         names = (Path(f"{path}.bak{number if number > 1 else ''}") for number in count(1))
         try:
-            self.backups.append(path.rename(next(name for name in names if not os.path.lexists(name))))
+            return path.rename(next(name for name in names if not os.path.lexists(name)))
         except OSError as error:
             raise CavegenError(f"{path} was changed, and cannot be moved aside: {error.strerror or error}.") from None
 

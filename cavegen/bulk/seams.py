@@ -39,6 +39,13 @@ class _TilesInPlace(Tileset):
     def __init__(self, plain: Tileset, around: Cells, origin: tuple[int, int]) -> None:
         vars(self).update(vars(plain), png=plain.png, _plain=plain, _around=around, _origin=origin)
 
+    # It has the same tiles as the plain one, so the writers can reuse the text that they have cached for those.
+    def __eq__(self, other: object) -> bool:
+        return self._plain is getattr(other, "_plain", other)
+
+    def __hash__(self) -> int:
+        return hash(self._plain)
+
     def wall_tiles(self, walls: ArrayLike, wrap: bool = False, origin: tuple[int, int] = (0, 0)) -> TileIds:
         return self._plain.wall_tiles(self._around, origin=self._origin)[1:-1, 1:-1]
 

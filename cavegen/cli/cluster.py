@@ -37,6 +37,7 @@ def executor_of(workers: int | None, cluster: str | None) -> Iterator["Executor"
 
 @contextmanager
 def _dask_executor(address: str) -> Iterator["Executor"]:
+    import logging
     from concurrent.futures import CancelledError
 
     try:
@@ -44,6 +45,7 @@ def _dask_executor(address: str) -> Iterator["Executor"]:
     except ImportError:
         raise CavegenError("--cluster needs Dask. Install it with: pip install 'cavegen[dask]'") from None
     dask: Any = distributed
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs tracebacks of what is told below
     hint = "Type the address that `dask scheduler` prints, such as tcp://HOST:8786."
     if not address.strip():
         raise CavegenError(f"--cluster is empty. {hint}")
@@ -57,7 +59,10 @@ def _dask_executor(address: str) -> Iterator["Executor"]:
             yield client.get_executor(pure=False)
         except dask.KilledWorker:
             raise CavegenError("One job killed several workers in turn. Give them more memory.") from None
-        except (CancelledError, dask.comm.CommClosedError):
+        except Exception as error:
+            lost = (CancelledError, dask.comm.CommClosedError, dask.client.ClosedClientError)
+            if not isinstance(error, lost) and not isinstance(error.__context__, lost):  # a writer may have renamed it
+                raise
             raise CavegenError(f"The cluster at {address} went away. Start it, and run this again.") from None
 
 
