@@ -149,6 +149,8 @@ def test_refusals_name_the_cause(opened, suffix, text, cause):
         ("rle", "x = 1, y = 1\n" + "20000000o64$" * 12),
         ("rle", "x = 1, y = 1\n" + "60000o$" * 60000),
         ("rle", f"#CXRLE Pos={10**40},0\no!"),
+        ("rle", f"#CXRLE Pos={10**400},0\no!"),
+        ("rle", f"#CXRLE Gen={'9' * 5000}\no!"),
         ("rle", "x = 1, y = 1\n" + "7" * 300_000 + "o!"),
         ("lif", f"#Life 1.06\n{10**20} 0"),
         ("lif", f"#Life 1.05\n#P 0 {10**15}\n*\n*"),

@@ -13,6 +13,8 @@ from cavegen.formats.patterns.runs import check_place
 if TYPE_CHECKING:
     from cavegen.cave import Cave
 
+GENERATION_DIGITS = 1000  # HashLife goes far past 64 bits, but Python prints no number of many thousand digits
+
 
 def _parse_life(lines: list[str]) -> Pattern:
     """Life 1.05 and 1.06 share their suffixes, and the first line tells them apart."""
@@ -63,7 +65,7 @@ def load_pattern(path: PathLike) -> Pattern:
         # Not `splitlines`, which would also cut a comment at a form feed or a Unicode separator.
         lines = text.removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n").split("\n")
         pattern = READERS[name]([line.strip() for line in lines])
-        check_place(pattern.runs.box)
+        _check_limits(pattern)
     except CavegenError as error:
         raise CavegenError(f"{path}: {error}") from None
     return pattern
@@ -73,8 +75,14 @@ def save_pattern(pattern: Pattern, path: PathLike, format: str | None = None) ->
     """Write a pattern file, whole or not at all."""
     name = format_of(path, format)
     check_choice("pattern format", name, WRITERS)
-    check_place(pattern.runs.box)  # or the file would not load
+    _check_limits(pattern)  # or the file would not load
     write_bytes(path, WRITERS[name](pattern).encode())
+
+
+def _check_limits(pattern: Pattern) -> None:
+    check_place(pattern.runs.box)
+    if pattern.generation >= 10**GENERATION_DIGITS:
+        raise CavegenError(f"The generation is past the limit of {GENERATION_DIGITS:,} digits.")
 
 
 def read(path: Path, layer: str | None) -> "Cave":

@@ -47,7 +47,8 @@ def parse(lines: list[str]) -> Pattern:
     hint = Box(0, 0, int(header[1]), int(header[2])) if header else Box(0, 0, *runs.box.joined(Box(0, 0, 1, 1))[2:])
     _check_hint(hint, runs)
     extended = " ".join(line for line in comments if line.upper().startswith("#CXRLE"))
-    position = re.search(r"(?i)Pos\s*=\s*([-+]?[0-9]{1,99})\s*,\s*([-+]?[0-9]{1,99})", extended)
+    # A number that is cut short here is still past its limit, and is refused as such.
+    position = re.search(r"(?i)Pos\s*=\s*([-+]?[0-9]{1,99})[0-9]*\s*,\s*([-+]?[0-9]{1,99})", extended)
     generation = re.search(r"(?i)Gen\s*=\s*([0-9]{1,4000})", extended)
     x, y = (int(position[1]), int(position[2])) if position else (0, 0)
     if edges == "plane":
