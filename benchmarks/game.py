@@ -95,7 +95,7 @@ def cross_borders(window, view):
 
     session, game, top = view.session, view.session.game, -100
     with cavegen.kernel_mode("plain"):
-        strip = cavegen.Cave(cavegen.World(game.level.recipe, game.level.seed).window(top, top, 500, 200))
+        strip = cavegen.Cave(cavegen.World(game.level.recipe, game.level.seed).window(top, top, 400, 200))
         start = tuple(place - top for place in game.cell)
         way = strip.route(start, np.argwhere(strip.distance_from(start).T >= 0)[-1])
     times, waits = [], 0
@@ -161,7 +161,7 @@ def main():
     header("moment", "frames", "median frame", "longest frame", "frames spent waiting (target 0)")
     for name, job in (
         ("Going down, 400x300", ["stairs", *contenders[0]]),
-        ("400 cells east in --endless", ["borders", "--endless"]),
+        ("300 cells east in --endless", ["borders", "--endless"]),
     ):
         got = child(*job)
         times = got["times"]

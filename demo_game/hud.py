@@ -8,14 +8,15 @@ import numpy as np
 from cavegen import THEMES
 from demo_game import art
 from demo_game.camera import Camera, Viewport
-from demo_game.pen import FAINT, GOLD, GREEN, INK, NIGHT, TEXT, TITLE, Pen
+from demo_game.pen import FAINT, GOLD, GREEN, INK, NIGHT, PANEL, TEXT, TITLE, Pen
 from demo_game.renderer import MapRenderer
-from demo_game.rules.game import FULL_HEALTH, Game, State
+from demo_game.rules.game import FULL_HEALTH, Game
 from demo_game.rules.levels import LAST_DEPTH
 from demo_game.rules.session import Session
 from demo_game.rules.terrain import SIGHT, Box
 
 _EDGE = 16  # pixels from the window's
+_BAND = 30  # pixels high, along the bottom
 _MINIMAP_REACH = (SIGHT - 4, SIGHT * 5 // 8)
 _SCORE_SIZE = 18
 _TITLE_SECONDS = 2.5
@@ -29,23 +30,25 @@ class Hud:
         self._window, self._pen, self._minimap = window, pen, MapRenderer(window)
         self._mapped_at: tuple[Game, tuple[int, int]] | None = None
 
-    def draw(self, session: Session, game: Game) -> None:
-        """Draw it all."""
+    def draw(self, session: Session, game: Game, advise: bool) -> None:
+        """Draw it all, but for the advice if a card is to lie on top."""
         pen, (width, height) = self._pen, self._window.size
         self._draw_minimap(session, game)
+        pen.panel(_EDGE + 88, height - _EDGE - 34, 182, 74)
         for index in range(FULL_HEALTH):
-            color = (255, 255, 255) if index < game.health else (70, 90, 110, 170)
-            pen.sprite(art.texture("heart", session.tileset), _EDGE + 14 + 31 * index, height - 28, (3, 3), color)
-        pen.sprite(art.texture("topaz", session.tileset), _EDGE + 14, height - 63, (2, 2))
+            color = (255, 255, 255) if index < game.health else (70, 90, 110, 200)
+            pen.sprite(art.texture("heart", session.tileset), _EDGE + 24 + 32 * index, height - 35, (3, 3), color)
+        pen.sprite(art.texture("topaz", session.tileset), _EDGE + 24, height - 68, (2, 2))
         pen.flush()
-        pen.text(f"{game.score:,}", _EDGE + 36, height - 62, _SCORE_SIZE, GOLD, "left")
+        pen.text(f"{game.score:,}", _EDGE + 44, height - 67, _SCORE_SIZE, GOLD, "left")
+        arcade.draw_lbwh_rectangle_filled(0, 0, width, _BAND, PANEL)
         depth = f"Depth {game.depth}" + (f" of {LAST_DEPTH}" if game.exit else ", endless")
-        pen.text(depth, _EDGE, height - 94, TEXT, INK, "left")
-        pen.text(f"Seed {session.descent.seed!s:.60}", _EDGE, _EDGE + 4, TEXT, FAINT, "left")
-        pen.text("H help    F way    G grow    N new", width - _EDGE, _EDGE + 4, TEXT, FAINT, "right")
-        if game.depth > 1 and game.seconds_at_depth < _TITLE_SECONDS and game.state is State.WALKING:
-            pen.text(f"Depth {game.depth}", width / 2, height * 0.8, TITLE, GOLD)
-        if advice := session.message or (game.state is State.WALKING and _advice(session, game)):
+        pen.text(f"{depth}     Seed {session.descent.seed!s:.{width // 30}}", _EDGE, _BAND / 2, TEXT, INK, "left")
+        pen.text("H help    F way    G grow    N new", width - _EDGE, _BAND / 2, TEXT, FAINT, "right")
+        if game.depth > 1 and game.seconds_at_depth < _TITLE_SECONDS and advise:
+            pen.panel(width / 2, height * 0.7, 220, 56)
+            pen.text(f"Depth {game.depth}", width / 2, height * 0.7 + 3, TITLE, GOLD)
+        if advice := session.message or (advise and _advice(session, game)):
             pen.notice(advice, width / 2, 72, width - 120)
 
     def _draw_minimap(self, session: Session, game: Game) -> None:

@@ -7,34 +7,34 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from cavegen import THEMES
 from demo_game.rules.game import Game
 from demo_game.rules.terrain import Box
 from demo_game.rules.torch import DETAIL, LAMP_RADIUS, Torchlight
 
-_MEMORY_TINT = np.array([0.36, 0.41, 0.62])
-_TORCH_TINT, _EMBER_TINT = np.array([1.28, 1.17, 0.98]), np.array([1.10, 0.76, 0.56])
+_MEMORY_TINT = np.array([0.27, 0.33, 0.60])
+_TORCH_TINT, _EMBER_TINT = np.array([1.24, 1.17, 1.06]), np.array([1.10, 0.76, 0.56])
 _LEVELS = 128  # of memory, and of flame
-_LAMP_STRENGTH = 0.7
+_USUAL_FLOOR = 175  # brightness, of 255
+_LAMP_STRENGTH = 0.8
 _FADE_IN_SECONDS = 0.4
 
 
-def _light_colors() -> NDArray[np.uint32]:
+def _light_colors(theme: str) -> NDArray[np.uint32]:
     """The colour of the light as packed RGBA, by `[memory, flame]`. Memory is cold and dim; a flame reddens afar."""
     share = np.linspace(0, 1, _LEVELS)[:, None]
     remembered = (np.minimum(share * 3, 1) * _MEMORY_TINT)[:, None]
     flame = share * (_EMBER_TINT + (_TORCH_TINT - _EMBER_TINT) * share)
-    rgb = (128 * (flame + remembered * (1 - share))).astype(np.uint8)
+    exposure = (_USUAL_FLOOR / max(THEMES[theme].floor)) ** 0.7  # or ice would dazzle, and basalt be gloomy
+    rgb = (128 * exposure * (flame + remembered * (1 - share))).astype(np.uint8)
     return np.pad(rgb, ((0, 0), (0, 0), (0, 1))).view(np.uint32).ravel()
-
-
-_COLORS = _light_colors()
 
 
 class Lighting:
     """The light of one game. Its other methods answer for the latest `picture`."""
 
     def __init__(self, game: Game) -> None:
-        self._game = game
+        self._game, self._colors = game, _light_colors(game.level.theme)
         self._lamp_at = lru_cache(maxsize=128)(partial(Torchlight, game.terrain, radius=LAMP_RADIUS))
 
     def picture(self, view: Box, seconds: float) -> NDArray[np.uint8]:
@@ -49,12 +49,16 @@ class Lighting:
             dark[view.part_in(light.box, DETAIL)] *= 1 - strength * light.fine[light.box.part_in(view, DETAIL)]
         self._view, self._flame, self._seen = view, 1 - dark, game.terrain.seen(view)
         memory = Image.fromarray(self._seen // (256 // _LEVELS)).resize(size, Image.Resampling.BILINEAR)
-        packed = _COLORS.take(np.asarray(memory) * np.uint16(_LEVELS) + (self._flame * (_LEVELS - 1)).astype(np.uint8))
+        flame = (self._flame * (_LEVELS - 1)).astype(np.uint8)
+        packed = self._colors.take(np.asarray(memory) * np.uint16(_LEVELS) + flame)
         return np.asarray(packed[..., None]).view(np.uint8)
 
     def known_part(self) -> Box:
         """The part of the view outside which all is black."""
-        rows, columns = (np.flatnonzero(self._seen.any(axis=axis)).tolist() or [0] for axis in (1, 0))
+        known = (self._seen > 0) | (
+            self._flame[::DETAIL, ::DETAIL] > 0
+        )  # rock beyond the map is lit but not remembered
+        rows, columns = (np.flatnonzero(known.any(axis=axis)).tolist() or [0] for axis in (1, 0))
         left, top = max(columns[0] - 1, 0), max(rows[0] - 1, 0)
         right, bottom = min(columns[-1] + 2, self._view.width), min(rows[-1] + 2, self._view.height)
         return Box(self._view.left + left, self._view.top + top, right - left, bottom - top)

@@ -117,7 +117,7 @@ class Scene:
         for index in range(1, len(points) - 1):
             x, y = (sum(parts) / 3 for parts in zip(*points[index - 1 : index + 2], strict=True))  # rounds corners
             pulse = 0.5 + 0.5 * math.sin(0.6 * (len(way) - index) + 8 * self._time)
-            self._put("dot", x, y, 1, (*GREEN, int(110 + 145 * pulse)))
+            self._put("bead", x, y, 0.75 + 0.25 * pulse, (*GREEN, int(170 + 85 * pulse)))
 
     def _put_lit(self, name: str, x: float, y: float, size: float = 1, lift: float = 0) -> None:
         """A thing that stays put: bright in the torchlight, dim in memory."""

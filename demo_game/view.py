@@ -78,7 +78,7 @@ class GameView(arcade.View):
             self._film.draw(session.film, session.tileset, game.level.theme)
         else:
             self._scene.draw(session.way)
-            self._hud.draw(session, game)
+            self._hud.draw(session, game, advise=not self._card and game.state in (State.WALKING, State.DESCENDING))
             if self._card == "help":
                 draw_card(pen, self.window, "Find the stairs" if game.exit else "Gather gems", HELP)
             elif self._card:

@@ -11,6 +11,7 @@ from cavegen import Cave, Scatter, Thing
 from demo_game.rules.puzzle import Puzzle
 
 SAFE_STEPS = 18  # no creature starts nearer to the spawn
+_CLEAR_OF_EXIT = 4  # cells
 _MOST_FLOOR = 100_000  # cells; of a larger cave, only so many nearest to the spawn get things
 # A map's own things join the game by their names. Any other name is a gem.
 _KINDS = {
@@ -44,14 +45,16 @@ def scatter_things(cave: Cave, depth: int) -> list[Thing]:
     floor = min(int(within[-1]), _MOST_FLOOR)
     rule = partial(Scatter, max_distance=int(within.searchsorted(floor)) if floor == _MOST_FLOOR else None)
     rules = (
-        rule(name="chest", count=math.ceil(floor / 1000), where="dead_end", min_distance=6, spacing=10),
+        rule(name="chest", count=1 + math.ceil(floor / 1000), where="dead_end", min_distance=6, spacing=10),
         rule(name="creature", count=floor * (3 + depth) // 2000, where="open", min_distance=SAFE_STEPS, spacing=8),
         rule(name="potion", count=floor // 1200, where="wall", min_distance=30, spacing=12),
         rule(name="light", count=floor // 150, where="wall", min_distance=4, spacing=11),
         rule(name="gem", count=floor // 70, min_distance=3, spacing=5),
     )
     present = {item.kind for item in items_of(cave.things)}
-    return [*cave.things, *cave.scatter(*(lacking for lacking in rules if lacking.name not in present))]
+    added = cave.scatter(*(lacking for lacking in rules if lacking.name not in present))
+    # The exit lies in the deepest dead end, which draws a chest that nobody would have to look for.
+    return [*cave.things, *(thing for thing in added if math.dist(thing[1:], cave.exit) > _CLEAR_OF_EXIT)]
 
 
 def items_of(things: Iterable[Thing]) -> list[Item]:
