@@ -198,7 +198,7 @@ def _table_file(path: Path, ledger: Ledger, named: bool) -> Iterator[IO[str]]:
             yield rows
             rows.seek(0)
             with ledger.replacing(path, "", named), writing(path) as file:
-                file.writelines(rows.buffer)
+                file.writelines(row.encode() for row in rows)
     except OSError as error:
         raise CavegenError(f"Cannot write {path}: {error.strerror or error}.") from None
 
