@@ -83,6 +83,8 @@ def _advice(session: Session, game: Game) -> str:
     level = session.cave_level
     if session.loading:
         return "Digging..."
+    if session.searching:
+        return "Surveying the cave..."
     if game.at_exit:
         return "E: " + ("leave the caves" if game.depth == LAST_DEPTH else "take the stairs down")
     if game.chest_in_reach:

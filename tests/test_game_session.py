@@ -128,7 +128,9 @@ def test_a_new_cave_has_the_seed_that_is_shown():
 def test_the_shown_way_leads_to_the_exit(edges):
     session = session_of(edges=edges)
     session.toggle_way()
+    assert session.searching
     game = settle(session).game
+    assert not session.searching
     for _ in range(2000):
         ahead = game.terrain.nearest(session.way[:2][-1], *game.place)
         session.update(FRAME, keys_toward(game.place, ahead))

@@ -40,6 +40,11 @@ class Session:
         return "level" in self._jobs or not (self.game and self.game.terrain.is_ready(*self.game.place))
 
     @property
+    def searching(self) -> bool:
+        """Whether a way or a film was asked for and has not come yet. In a huge cave that takes a while."""
+        return self.way == [] or "film" in self._jobs
+
+    @property
     def cave_level(self) -> CaveLevel | None:
         """The level being played, unless it is endless."""
         return self.game.level if self.game and isinstance(self.game.level, CaveLevel) else None
@@ -74,8 +79,10 @@ class Session:
         if self.game and (level := self.cave_level) and level.parts > 1:
             self._load(self.worker.submit(jobs.repair, level), *self.game.on_arrival)
             self.say(f"Tunnels now join the {level.parts:,} parts.")
-        else:
+        elif self.cave_level:
             self.say("All of this cave is joined already.")
+        else:
+            self.say("An endless cave is walked as it is.")
 
     def toggle_way(self) -> None:
         """Show or hide the way to the exit."""
