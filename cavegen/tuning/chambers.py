@@ -46,7 +46,8 @@ class ChamberGraph:
         self._passage = passage
         self._parents = parents = np.empty(len(links), np.uint32)
         unused = links.copy()
-        choose(_climb, 2 * len(links))(links, widths, shape, parents, unused)
+        peaks = np.empty(len(links), np.uint32)  # memory is taken only for the few that are written
+        peaks = peaks[: choose(_climb, 2 * len(links))(links, widths, shape, parents, unused, peaks)]
         starts = np.flatnonzero(unused & 3 != 0)
         necks = np.empty((2 * len(starts), 2), np.int32)
         necks = necks[: choose(_list_necks, 2 * len(starts))(starts, unused, shape, necks)]
@@ -54,7 +55,7 @@ class ChamberGraph:
         ends = np.empty_like(necks)
         choose(_merge, 5 * len(necks))(necks, widths, parents, ends)
         apart = ends[:, 0] != ends[:, 1]
-        self._centres = np.flatnonzero((parents == np.arange(len(parents), dtype=np.uint32)) & (widths > 0))
+        self._centres = peaks[parents[peaks] == peaks].astype(np.int32)
         self._necks, self._ends = necks[apart], np.sort(np.searchsorted(self._centres, ends[apart]), axis=1)
 
     def __len__(self) -> int:
@@ -111,8 +112,12 @@ class ChamberGraph:
 
 
 @itemwise
-def _climb(links: Bytes, widths: Widths, shape: Shape, parents: Numbers, unused: Bytes) -> None:
-    """Make each cell's parent its widest linked neighbour, the earliest on a tie, and strike that link off."""
+def _climb(links: Bytes, widths: Widths, shape: Shape, parents: Numbers, unused: Bytes, peaks: Numbers) -> int:
+    """Make each cell's parent its widest linked neighbour, the earliest on a tie, and strike that link off.
+
+    Positions with no wider neighbour are listed in `peaks`.
+    """
+    listed = 0
     for cell in range(len(links)):
         best, way = cell, -1
         if links[cell]:
@@ -124,6 +129,10 @@ def _climb(links: Bytes, widths: Widths, shape: Shape, parents: Numbers, unused:
         if way >= 0:
             unused[cell] ^= 1 << way
             unused[best] ^= 1 << (way ^ 2)
+        elif widths[cell]:
+            peaks[listed] = cell
+            listed += 1
+    return listed
 
 
 @itemwise
