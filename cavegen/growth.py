@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cavegen.automaton.chances import gradient_term, noise_term, threshold_of
+from cavegen.automaton.chances import add_gradient, noise_term, threshold_of
 from cavegen.automaton.fill import CERTAIN, Thresholds, random_walls
 from cavegen.automaton.grid import Grid, grid_of
 from cavegen.automaton.hashing import Seed, stream_key
@@ -53,5 +53,5 @@ def _thresholds(shape: tuple[int, ...], recipe: Recipe, seed: Seed, x: int, y: i
     else:
         thresholds += threshold_of(recipe.fill)
     if slope := recipe.gradient:
-        thresholds += gradient_term(slope.direction, slope.strength, recipe.shape, y, y + shape[0])
+        add_gradient(thresholds, slope.direction, slope.strength, recipe.height, y)
     return np.clip(thresholds, 0, CERTAIN, out=thresholds)

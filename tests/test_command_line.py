@@ -31,46 +31,12 @@ def test_both_ends_of_a_long_map_hold_floor(cli, width, height):
 
 
 def test_options_are_the_recipes_fields(cli):
-    cli(
-        *[
-            "generate",
-            "strata",
-            "--size",
-            "60X40",
-            "--seed",
-            "deep",
-            "--fill",
-            "47%",
-            "--birth-limit",
-            "6",
-            "--death-limit",
-            "3",
-            "--steps",
-            "2",
-            "--passage",
-            "3",
-            "--border",
-            "2",
-            "--min-region",
-            "9",
-            "--extra-tunnels",
-            "1",
-            "--edges",
-            "dead",
-            "--entrances",
-            "left,top",
-            "--theme",
-            "ice",
-            "--set",
-            "noise.scale=30",
-            "--set",
-            "gradient=none",
-            "-o",
-            "maps/a.json",
-            "-o",
-            "maps/a.TXT",
-        ]
+    typed = (
+        "generate strata --size 60X40 --seed deep --fill 47% --birth-limit 6 --death-limit 3 --steps 2 --passage 3 "
+        "--border 2 --min-region 9 --extra-tunnels 1 --edges dead --entrances left,top --theme ice "
+        "--set noise.scale=30 --set gradient=none -o maps/a.json -o maps/a.TXT"
     )
+    cli(*typed.split())
     expected = cavegen.generate(
         "strata", width=60, height=40, seed="deep", fill=0.47, birth_limit=6, death_limit=3, steps=2, passage=3,
         border=2, min_region=9, extra_tunnels=1, edges="dead", entrances=["left", "top"], theme="ice", gradient=None,
@@ -160,22 +126,20 @@ def test_small_jobs_import_little(arguments, heavy):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_colour_and_ctrl_c_stops_long_work(tmp_path):
-    def on_terminal(*arguments):
+    def on_terminal(typed):
         ours, theirs = os.openpty()
         settings = {"TERM": "xterm-256color", "LANG": "C.UTF-8", "COLUMNS": "100", "PATH": os.defpath}
-        process = subprocess.Popen([*CAVEGEN, *arguments], stdout=theirs, stderr=theirs, env=settings, cwd=tmp_path)
+        process = subprocess.Popen(CAVEGEN + typed.split(), stdout=theirs, stderr=theirs, env=settings, cwd=tmp_path)
         os.close(theirs)
         return process, os.fdopen(ours, "rb")
 
-    process, screen = on_terminal("generate", "--seed", "1")
+    process, screen = on_terminal("generate --seed 1")
     with screen:
         rows = [screen.readline().decode() for _ in range(25)]
         assert process.wait() == 0
     assert all(row.count("▀") == 80 and "\x1b[38;5" in row for row in rows)
 
-    process, screen = on_terminal(
-        *["generate", "--size", "4000x4000", "--rule", "B2/S", "--steps", "1000000", "-o", "never.npy"]
-    )
+    process, screen = on_terminal("generate --size 4000x4000 --rule B2/S --steps 1000000 -o never.npy")
     with screen:
         shown = b""
         while b"Growing" not in shown:

@@ -36,15 +36,15 @@ def noise_term(noise: Field, strength: float) -> Thresholds:
     return noise
 
 
-def gradient_term(direction: str, strength: float, shape: tuple[int, ...], top: int, bottom: int) -> Thresholds:
-    """What a gradient adds to the thresholds of some rows of a map, in a shape that broadcasts to them."""
+def add_gradient(thresholds: Thresholds, direction: str, strength: float, height: int, top: int) -> None:
+    """Add a gradient to the thresholds of the rows from `top` of a map."""
     most = threshold_of(strength) * (-1 if direction in ("up", "left", "inward") else 1)
-    height, width = shape
-    down = (2 * np.arange(top, bottom, dtype=np.int64)[:, None] + 1 - height) * CERTAIN // height
+    rows, width = thresholds.shape
+    down = (2 * np.arange(top, top + rows, dtype=np.int64)[:, None] + 1 - height) * CERTAIN // height
     across = (2 * np.arange(width, dtype=np.int64) + 1 - width) * CERTAIN // width
     if direction in ("outward", "inward"):
-        squares = (down * down // CERTAIN).astype(np.int32) + (across * across // CERTAIN).astype(np.int32)
-        slope = 2 * squares - CERTAIN
+        slopes = [2 * place * place // CERTAIN - CERTAIN // 2 for place in (down, across)]
     else:
-        slope = (down if direction in ("down", "up") else across).astype(np.int32)
-    return slope * most // CERTAIN
+        slopes = [down if direction in ("down", "up") else across]
+    for slope in slopes:
+        thresholds += (slope * most // CERTAIN).astype(np.int32)

@@ -1,5 +1,6 @@
 """Runs a rule on a packed map, with whichever kernel suits it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -56,8 +57,7 @@ def advance(
 
     With `pillars`, a cell also comes alive where at most that many of the 21 cells within radius 2 are.
     """
-    nearest = rule.radius == 1 and rule.shape == "square" and len(grid.shape) == 2
-    kernel = (_step_torus if grid.wrap else _step_plane) if nearest else step_cubic if suits_cubic(grid, rule) else None
+    kernel = _kernel_for(grid, rule)
     while steps:
         before, taken = words, 1
         if kernel:
@@ -94,9 +94,22 @@ def _step_plane(grid: Grid, words: Words, rule: Rule, steps: int, outside: bool)
 
 
 def _step_torus(grid: Grid, words: Words, rule: Rule, steps: int, outside: bool) -> Words:
-    """Nothing travels faster than a cell a step, so a plane with `steps` wrapped cells all round gives the same."""
-    padded = np.pad(grid.unpack(words), steps, mode="wrap")
-    plane = grid_of(padded.shape)
-    return grid.pack(
-        plane.unpack(_step_plane(plane, plane.pack(padded), rule, steps, outside))[steps:-steps, steps:-steps]
-    )
+    """Nothing travels faster than a cell a step, so a plane with the far side copied all round it gives the same."""
+    if grid.width < 64:
+        tiled = np.tile(grid.unpack(words), 64 // grid.width + 1)
+        wider = grid_of(tiled.shape, True)
+        return grid.inside(_step_torus(wider, wider.pack(tiled), rule, steps, outside)[:, :1], 0)
+    plane, spill = grid_of((grid.height + 2 * steps, grid.width + 128)), grid.width % 64
+    padded = np.empty(plane.word_shape, np.uint64)
+    padded[:, 1:-1] = rows = words.take(np.arange(-steps, grid.height + steps), axis=0, mode="wrap")
+    padded[:, 0] = rows[:, -2] >> spill | rows[:, -1] << 64 - spill
+    padded[:, -2] |= rows[:, 0] << spill
+    padded[:, -1] = rows[:, 0] >> 64 - spill
+    return grid.inside(_step_plane(plane, padded, rule, steps, outside)[steps:-steps, 1:-1], 0)
+
+
+def _kernel_for(grid: Grid, rule: Rule) -> Callable[[Grid, Words, Rule, int, bool], Words] | None:
+    """The bit-sliced kernel that runs this rule, if one does."""
+    if rule.radius == 1 and rule.shape == "square" and len(grid.shape) == 2:
+        return _step_torus if grid.wrap else _step_plane
+    return step_cubic if suits_cubic(grid, rule) else None

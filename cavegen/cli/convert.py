@@ -21,7 +21,7 @@ from cavegen.cli.output import check_outputs, compute, deliver, tell
 def command(source: str, outputs: tuple[str, ...], layer: str | None, repair: bool, **options: Any) -> None:
     """Save a map in another format. With no -o, draw it.
 
-    It reads txt, csv, grid, cve, json, npy, png, tmx, tmj and ldtk.
+    It reads txt, csv, grid, cve, json, npy, png, tmx, tmj and ldtk, and the patterns rle, cells and lif.
 
     \b
     Examples:

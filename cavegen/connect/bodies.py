@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from cavegen.automaton.grid import Grid, count
 from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, clear_bit, get_bit, set_bit
-from cavegen.connect.regions import FIRST_BIT, LENGTH, REGION, Regions, Runs
+from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION, Runs
+from cavegen.connect.regions import Regions
 from cavegen.kernels import choose, itemwise, kernel
 from cavegen.kernels.words import Words
 
@@ -37,7 +38,7 @@ def widest_region(regions: Regions, passage: int) -> int:
         cover = choose(_count_covers, int(runs[:, LENGTH].sum()) * passage * layers * 2)
         cover(runs, bitmap(grid.empty()), grid.geometry, passage, layers, areas)
         areas[regions.main] = count(covered_by(grid, regions.only(regions.main), passage))
-    return int(areas.argmax())
+    return regions.best(areas)
 
 
 def _over_body(grid: Grid, words: Words, passage: int, side: int, combine: Callable[..., Any]) -> Words:

@@ -15,7 +15,7 @@ from cavegen.connect.bodies import covered_by, positions_in, widest_region
 from cavegen.connect.loops import shortcuts
 from cavegen.connect.regions import Regions
 from cavegen.connect.tunnels import Rock, bridge, join
-from cavegen.connect.walking import corner_position, farthest_from
+from cavegen.connect.walking import corner_position, distances_from
 from cavegen.connect.widening import open_corners, widen
 from cavegen.errors import CavegenError
 from cavegen.kernels.words import Words
@@ -82,10 +82,10 @@ def roomy_floor(grid: Grid, rock: Rock, needs: Needs, within: Words | None = Non
     Crevices are widened only `within` these cells, if given.
     """
     passage = needs.passage
-    roomy = _without_pockets(grid, rock.natural, needs.min_region, spare_largest=True)
+    roomy = Regions(grid, rock.natural).at_least(needs.min_region, spare_largest=True)
     positions = positions_in(grid, roomy, passage)
     floor = covered_by(grid, positions, passage)
-    wanted = _without_pockets(grid, roomy & ~floor, needs.min_region) if passage > 1 else grid.empty()
+    wanted = Regions(grid, roomy & ~floor).at_least(needs.min_region) if passage > 1 else grid.empty()
     if within is not None:
         wanted &= within
     if needs.pins:
@@ -93,22 +93,26 @@ def roomy_floor(grid: Grid, rock: Rock, needs: Needs, within: Words | None = Non
     if not positions.any() and count(wanted) < max(needs.min_region, 1):
         wanted |= roomy | _chamber(grid, roomy, rock.allowed, rock.key)
     if wanted.any():
-        widen(grid, floor, rock.natural | wanted, wanted, rock.allowed, passage)
+        widen(grid, floor, rock.natural, wanted, rock.allowed, passage)
         positions = positions_in(grid, floor, passage)
     return floor, positions
 
 
 def add_loops(grid: Grid, floor: Words, rock: Rock, tunnels: int) -> None:
     """Dig up to so many more tunnels into a floor that is one piece, where they save the most walking."""
-    origin = None
+    distance = None
     for rounds_left in range(LOOP_ROUNDS, 0, -1):
         if not tunnels:
             return
         positions = positions_in(grid, floor, rock.passage)
-        origin = farthest_from(grid, positions, origin).farthest if origin else corner_position(grid, positions)
-        pairs = shortcuts(grid, positions, rock.allowed, origin, rock.passage, -(-tunnels // max(1, rounds_left - 2)))
-        bridge(Regions(grid, positions), floor, rock, pairs)
-        tunnels -= len(pairs)
+        # Each round measures from the far end of the last, to see the gaps that lay level from there.
+        origin = (
+            corner_position(grid, positions) if distance is None else divmod(int(distance.argmax()), grid.width)[::-1]
+        )
+        distance = distances_from(grid, positions, origin)
+        share = -(-tunnels // max(1, rounds_left - 2))
+        pairs = shortcuts(grid, positions, rock.allowed, distance, rock.passage, share)
+        tunnels -= bridge(Regions(grid, positions), floor, rock, pairs)
 
 
 def _region_to_keep(regions: Regions, needs: Needs) -> int:
@@ -121,7 +125,7 @@ def _region_to_keep(regions: Regions, needs: Needs) -> int:
             grid.invert(positions_in(grid, grid.invert(pinned), needs.passage)),
         ):
             if (touching := regions.words & near).any():
-                return regions.at(grid.bit_of(grid.first(touching)))
+                return regions.at(grid.first(touching))
     return widest_region(regions, needs.passage)
 
 
@@ -142,11 +146,6 @@ def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
             "join it to the rest. Leave a wider way to it, or lower passage."
         )
     return allowed, diggable
-
-
-def _without_pockets(grid: Grid, floor: Words, min_region: int, spare_largest: bool = False) -> Words:
-    regions = Regions(grid, floor)
-    return regions.at_least(min_region, regions.largest if spare_largest else -1)
 
 
 def _chamber(grid: Grid, floor: Words, allowed: Words, key: np.uint64) -> Words:

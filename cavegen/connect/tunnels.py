@@ -1,9 +1,9 @@
 """Digs tunnels between positions, along the soft veins of the rock, so that they wander as if water had cut them.
 
-Each search grows outward from one group of regions, cheapest step first, until it meets another. The smallest groups
-go first and the main region never searches, so the work follows the size of what is cut off, not of the map.
-A large group does not search from all its runs at once, which would repeat that work at every merger. It goes round
-them in batches, and takes the first tunnel that is no dearer than its others have been.
+All minor regions grow into the rock at once, cheapest step first. Where two that are still apart meet, a tunnel is
+dug. A region stops growing once it is joined to the main one, and no cell is visited twice, so the work follows the
+size of what is cut off and never exceeds that of the map. Lower rows start a little later than upper ones, so that on
+a large map the work is a band that moves down it and stays in cache.
 """
 
 from functools import cache
@@ -13,23 +13,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.automaton.noise import UNIT, fractal_noise
-from cavegen.connect.bitmaps import Geometry, bit_at, bitmap, cell_at, clear_bit, dig_body, get_bit, set_bit
-from cavegen.connect.regions import FIRST_BIT, LENGTH, REGION, Regions, Runs, find_root, run_at
+from cavegen.connect.bitmaps import Geometry, bit_at, bitmap, cell_at, dig_body, get_bit
+from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION, Runs, find_root, piece_at
+from cavegen.connect.regions import Regions
 from cavegen.kernels import choose, inline, itemwise, kernel, kernel_mode
-from cavegen.kernels.words import Words
+from cavegen.kernels.words import UNSIGNED, Words
 
 Table = NDArray[np.int32]
-X, Y, PARENT, NEXT, HEADING = range(5)  # the columns of a search's nodes
-TAIL, SIZE, BUDGET = range(3)  # the columns of a group: its ring of runs, their number, and what it may spend
+# Visited cells are nodes, kept in blocks of 8x8 that are handed out on first use.
+ORIGIN, NEXT = range(2)  # a node's region times 16, plus its heading; and the next node of its bucket, or one of:
+NO_NODE, UNVISITED = -1, -2
+STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))  # a heading is one of these, plus 4 for each time in a row it was repeated
+SWEEP_WIDTH = 2048  # on a map this wide or wider, each row starts one unit of cost after the row above
 COSTS = 128  # more than any one step costs, so a ring of this many buckets is the priority queue
 VEINS = 128  # the side of the tile of noise that veins are read from
 SOFTEST, HARDEST = 4, 36
 LONGEST_STRAIGHT = 3  # steps; each one more costs BEND
 BEND = 60
 SWELL = 6  # a long tunnel is wider where the noise is above this
-BATCH, FEW_RUNS = 24, 1024  # of more than a few runs, a search starts from one batch at a time
-FIRST_BUDGET, UNLIMITED = 24, 1 << 40
-NOTHING, FULL = -1, -2
 
 
 class Rock(NamedTuple):
@@ -46,32 +47,34 @@ class Rock(NamedTuple):
 def join(regions: Regions, floor: Words, rock: Rock) -> None:
     """Dig bodies into `floor` until the regions of positions are one."""
     if regions.count > 1:
-        runs = regions.minor_runs
-        parents = np.arange(regions.count, dtype=np.uint32)
-        groups, chain = np.zeros((regions.count, 3), np.int64), np.empty(len(runs), np.int64)
-        choose(_chain_runs, len(runs))(runs, chain, groups)
-        work = choose(_join_groups, 2000 * regions.count + 40 * len(runs))
-        _with_room(work, regions, floor, rock, runs, chain, parents, groups, regions.main)
+        _dig(regions, floor, rock, regions.minor_runs, np.empty(0, np.int64), regions.count, regions.main)
 
 
-def bridge(regions: Regions, floor: Words, rock: Rock, pairs: Runs) -> None:
-    """Dig a tunnel for each pair of positions' bits. Allowed places that are not positions must lie between them."""
-    runs = np.stack([pairs[:, 0], np.ones(len(pairs), np.int64), pairs[:, 1]], axis=1)
-    chain, parents = np.zeros(len(runs), np.int64), np.zeros(1, np.uint32)
-    _with_room(choose(_bridge_pairs, 3000 * len(runs)), regions, floor, rock, runs, chain, parents)
+def bridge(regions: Regions, floor: Words, rock: Rock, pairs: NDArray[np.int64]) -> int:
+    """Dig between each pair of positions' bits, unless another pair's search bars the way. Returns how many."""
+    count, pairs = len(pairs), pairs[np.argsort(pairs[:, 0])]
+    runs = np.stack([pairs[:, 0], np.ones(count, np.int64), np.arange(count)], axis=1)
+    return _dig(regions, floor, rock, runs, pairs[:, 1].copy(), count + 1, count) if count else 0
 
 
-def _with_room(work: Any, regions: Regions, floor: Words, rock: Rock, *rest: Any) -> None:
-    """Run a digging kernel, and resume it with more nodes whenever a search runs out of them."""
-    # With a passage of 1 the positions are the floor itself, which is about to change.
-    positions = regions.words.copy() if regions.words is floor else regions.words
-    maps = (bitmap(floor), bitmap(rock.natural | floor), bitmap(rock.allowed.copy()), bitmap(positions))
+def _dig(
+    regions: Regions, floor: Words, rock: Rock, runs: Runs, goals: NDArray[np.int64], count: int, main: int
+) -> int:
+    """Join `count` groups of runs to the `main` one. With `goals`, each group reaches it at that bit alone."""
+    grid = regions.grid
+    maps = (bitmap(floor), bitmap(rock.natural | floor), bitmap(rock.allowed), bitmap(regions.words))
     shift_y, shift_x = divmod(int(rock.key), VEINS)
     veins = (_veins(), (shift_x + rock.x) % VEINS, (shift_y + rock.y) % VEINS, rock.passage)
     numbering = (regions.starts, regions.before, regions.labels)
-    buckets, room = np.empty(COSTS, np.int32), 1 << 12
-    while not work(maps, regions.grid.geometry, veins, numbering, np.empty((room, 5), np.int32), buckets, *rest):
-        room *= 4
+    blocks, room = (grid.height + 7 >> 3) * (grid.width + 7 >> 3), 512 + 3 * len(runs) // 2 + 32 * len(goals)
+    search = choose(_search_and_dig, 1000 * count + 60 * len(runs))
+    while True:
+        room = min(room, blocks)
+        store = (np.zeros(blocks, np.int32), np.empty((room, 2), np.int32), np.empty((64 * room, 2), np.int32))
+        scratch = (np.empty(COSTS, np.int32), np.empty(count, np.uint32), np.empty((count, 2), np.int32))
+        if (dug := search(maps, grid.geometry, veins, numbering, store, scratch, runs, goals, main)) >= 0:
+            return dug
+        room *= 16
 
 
 @cache
@@ -88,132 +91,102 @@ def _vein_at(veins: Any, x: int, y: int) -> int:
     return int(tile[((y + shift_y) & (VEINS - 1)) * VEINS + ((x + shift_x) & (VEINS - 1))])
 
 
-@itemwise
-def _chain_runs(runs: Runs, chain: Runs, groups: Runs) -> None:
-    for run in range(len(runs)):
-        region = runs[run, REGION]
-        tail = groups[region, TAIL] if groups[region, SIZE] else run
-        chain[run] = run
-        chain[run], chain[tail] = chain[tail], run
-        groups[region, TAIL], groups[region, BUDGET] = run, FIRST_BUDGET
-        groups[region, SIZE] += 1
+@inline
+def _block_at(geometry: Geometry, x: int, y: int) -> int:
+    return ((y >> 3) * (geometry[0] + 7 >> 3) + (x >> 3)) & UNSIGNED
+
+
+@inline
+def _node_at(table: Table, geometry: Geometry, x: int, y: int) -> int:
+    """`table` holds one more than the number of each block that has been handed out."""
+    return (64 * (int(table[_block_at(geometry, x, y)]) - 1) + 8 * (y & 7) + (x & 7)) & UNSIGNED
+
+
+@inline
+def _place_of(corners: Table, node: int) -> tuple[int, int]:
+    return corners[node >> 6, 0] + (node & 7), corners[node >> 6, 1] + (node >> 3 & 7)
 
 
 @itemwise
-def _join_groups(
-    maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
-    runs: Runs, chain: Runs, parents: Any, groups: Runs, main: int,
-) -> bool:  # fmt: skip
-    batch = BATCH if len(runs) > FEW_RUNS else FEW_RUNS
-    largest, waiting = 4, True
-    while waiting:
-        waiting = False
-        for group in range(len(parents)):
-            if group == main or parents[group] != group:
-                continue
-            waiting = True
-            size = groups[group, SIZE]
-            if size > largest:
-                continue
-            tail, budget = groups[group, TAIL], groups[group, BUDGET]
-            met, cost, tried = NOTHING, 0, 0
-            while met == NOTHING:
-                if tried >= size:
-                    budget, tried = 2 * budget, 0
-                search = (chain[tail], min(size, batch), budget if size > batch else UNLIMITED, group, -1)
-                met, cost = _tunnel(maps, geometry, veins, numbering, nodes, buckets, runs, chain, parents, search)
-                for _ in range(min(size, batch)):
-                    tail, tried = chain[tail], tried + 1
-            if met == FULL:
-                return False
-            parents[group] = met
-            if met != main:
-                chain[tail], chain[groups[met, TAIL]] = chain[groups[met, TAIL]], chain[tail]
-                groups[met, SIZE] += size
-                groups[met, BUDGET] = max(FIRST_BUDGET, (groups[met, BUDGET] + cost) // 2)
-        largest *= 2
-    return True
-
-
-@itemwise
-def _bridge_pairs(
-    maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
-    runs: Runs, chain: Runs, parents: Any,
-) -> bool:  # fmt: skip
-    """Each run is one position, and in place of a region it holds the bit of the position to reach."""
-    for run in range(len(runs)):
-        if runs[run, LENGTH]:
-            search = (run, 1, UNLIMITED, 0, runs[run, REGION])
-            if _tunnel(maps, geometry, veins, numbering, nodes, buckets, runs, chain, parents, search)[0] == FULL:
-                return False
-            runs[run, LENGTH] = 0
-    return True
-
-
-@kernel
-def _tunnel(
-    maps: Any, geometry: Geometry, veins: Any, numbering: Any, nodes: Table, buckets: Table,
-    runs: Runs, chain: Runs, parents: Any, search: tuple[Any, ...],
-) -> tuple[int, int]:  # fmt: skip
-    """Dig from some runs of a group, within a budget, to the `goal` bit or, with -1, to any other group.
-
-    Returns the group met, or NOTHING, or FULL if the nodes ran out; and the cost.
-    """
-    run, sources, budget, group, goal = search
-    _, natural, unseen, positions = maps
+def _search_and_dig(
+    maps: Any, geometry: Geometry, veins: Any, numbering: Any, store: Any, scratch: Any, runs: Runs,
+    goals: NDArray[np.int64], main: int,
+) -> int:  # fmt: skip
+    """Returns how many tunnels were dug; -1, with nothing changed, if the blocks ran out."""
+    _, natural, allowed, positions = maps
     starts, before, labels = numbering
-    pitch = geometry[2]
+    table, corners, nodes = store
+    buckets, parents, meetings = scratch
+    width, height, pitch, wrap = geometry
     for bucket in range(COSTS):
-        buckets[bucket] = -1
-    used = cost = left = x = y = heading = 0
-    node, met = -1, NOTHING
-    while met == NOTHING:
+        buckets[bucket] = NO_NODE
+    for group in range(len(parents)):
+        parents[group] = group
+    blocks = queued = met = cost = run = left = x = y = region = 0
+    node, heading, bits_per_cost = NO_NODE, -1, pitch * max(1, SWEEP_WIDTH // width)
+    while met < len(parents) - 1:
         if left:
             x, left = x + 1, left - 1
-            if left and 0 < y < geometry[1] - 1:  # most of a run is inland, and two bits tell
-                here = y * pitch + x
-                if get_bit(positions, here - pitch) & get_bit(positions, here + pitch):
-                    continue
-        elif sources:
+            here = y * pitch + x
+            if left and 0 < y < height - 1 and get_bit(positions, here - pitch) & get_bit(positions, here + pitch):
+                continue  # most of a run is inland
+        elif buckets[cost % COSTS] != NO_NODE:
+            node, queued = buckets[cost % COSTS], queued - 1
+            buckets[cost % COSTS] = nodes[node, NEXT]
+            region, heading = find_root(parents, nodes[node, ORIGIN] >> 4), nodes[node, ORIGIN] & 15
+            if region == main:
+                continue
+            x, y = _place_of(corners, node)
+        elif run < len(runs) and runs[run, FIRST_BIT] < (cost + 1) * bits_per_cost:
             y, x = divmod(runs[run, FIRST_BIT], pitch)
-            left, run, sources = runs[run, LENGTH] - 1, chain[run], sources - 1
+            left, region, run = runs[run, LENGTH] - 1, find_root(parents, runs[run, REGION]), run + 1
+            node, heading = NO_NODE, -1
+            if region == main:
+                left = 0
+                continue
+        elif queued or run < len(runs):
+            cost += 1
+            continue
         else:
-            while cost <= budget and buckets[cost % COSTS] < 0:
-                cost += 1
-            if cost > budget:
-                break
-            node = buckets[cost % COSTS]
-            x, y, buckets[cost % COSTS] = nodes[node, X], nodes[node, Y], nodes[node, NEXT]
-            heading = nodes[node, HEADING]
-        if used + 4 > len(nodes):
-            met = FULL
             break
-        for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        for direction in range(4):
+            dx, dy = STEPS[direction]
             bit = bit_at(geometry, x + dx, y + dy)
             if bit < 0:
                 continue
+            next_x, next_y = (bit % pitch, bit // pitch) if wrap else (x + dx, y + dy)
+            other, near = region, NO_NODE
             if get_bit(positions, bit):
-                if node >= 0 and goal < 0:
-                    other = find_root(parents, int(labels[run_at(starts, before, bit)]))
-                    met = met if other == group else other
-                elif bit == goal:
-                    met = group
-            elif get_bit(unseen, bit):
-                clear_bit(unseen, bit)
-                next_x, next_y = (x + dx, y + dy) if not geometry[3] else (bit % pitch, bit // pitch)
-                # A heading is the direction in its low 3 bits, and above them the steps taken that way in a row.
-                direction = (dx + 2 * dy) & 7
-                nodes[used, HEADING] = ahead = heading + 8 if heading & 7 == direction else direction
-                straight = ahead >> 3 >= LONGEST_STRAIGHT
-                bucket = (cost + _step_cost(natural, geometry, veins, next_x, next_y, dx, dy, straight)) % COSTS
-                nodes[used, X], nodes[used, Y], nodes[used, PARENT] = next_x, next_y, node
-                nodes[used, NEXT], buckets[bucket] = buckets[bucket], used
-                used += 1
-    for seen in range(used):
-        set_bit(unseen, nodes[seen, Y] * pitch + nodes[seen, X])
-    if met >= 0:
-        _dig_path(maps, geometry, veins, nodes, node)
-    return met, cost
+                if node != NO_NODE and not len(goals):
+                    other = int(labels[piece_at(starts, before, (next_y >> 1) * pitch + next_x)])
+                elif node != NO_NODE and bit == goals[region]:
+                    other = main
+            elif get_bit(allowed, bit):
+                if not table[_block_at(geometry, next_x, next_y)]:
+                    if blocks == len(corners):
+                        return -1
+                    corners[blocks, 0], corners[blocks, 1] = next_x & -8, next_y & -8
+                    for fresh in range(64 * blocks, 64 * blocks + 64):
+                        nodes[fresh & UNSIGNED, NEXT] = UNVISITED
+                    table[_block_at(geometry, next_x, next_y)] = blocks = blocks + 1
+                near = _node_at(table, geometry, next_x, next_y)
+                if nodes[near, NEXT] != UNVISITED:
+                    other = region if len(goals) else nodes[near, ORIGIN] >> 4
+                else:
+                    repeats = min((heading >> 2) + 1, LONGEST_STRAIGHT) if heading & 3 == direction else 0
+                    step = _step_cost(natural, geometry, veins, next_x, next_y, dx, dy, repeats == LONGEST_STRAIGHT)
+                    nodes[near, ORIGIN] = 16 * region + 4 * repeats + direction
+                    nodes[near, NEXT], buckets[(cost + step) % COSTS] = buckets[(cost + step) % COSTS], near
+                    queued += 1
+            if other != region and find_root(parents, other) != region:
+                meetings[met, 0], meetings[met, 1], met = node, near, met + 1
+                parents[region] = find_root(parents, other)
+                region = int(parents[region])
+                if region == main:
+                    break
+    for meeting in range(met):
+        _dig_tunnel(maps, geometry, veins, store, meetings[meeting, 0], meetings[meeting, 1])
+    return met
 
 
 @inline
@@ -228,19 +201,38 @@ def _step_cost(natural: Any, geometry: Geometry, veins: Any, x: int, y: int, dx:
     return 1 + hardness * solid // passage  # type: ignore[no-any-return]
 
 
+@inline
+def _node_before(store: Any, geometry: Geometry, node: int) -> int:
+    """The node that this one was reached from; none for one that was reached from a position."""
+    table, corners, nodes = store
+    (x, y), (dx, dy) = _place_of(corners, node), STEPS[nodes[node, ORIGIN] & 3]
+    x, y = (x - dx) % geometry[0], (y - dy) % geometry[1]
+    earlier = _node_at(table, geometry, x, y) if table[_block_at(geometry, x, y)] else NO_NODE
+    return earlier if earlier != NO_NODE and nodes[earlier, NEXT] != UNVISITED else NO_NODE
+
+
 @kernel
-def _dig_path(maps: Any, geometry: Geometry, veins: Any, nodes: Table, last: int) -> None:
-    floor, natural, allowed, _ = maps
+def _dig_tunnel(maps: Any, geometry: Geometry, veins: Any, store: Any, first: int, second: int) -> None:
+    """Dig from a meeting back to both regions."""
+    floor, _, allowed, _ = maps
     passage = veins[3]
-    length, node = 0, last
-    while node >= 0:
-        length, node = length + 1, nodes[node, PARENT]
-    node = last
-    for step in range(length):
-        x, y, node = nodes[node, X], nodes[node, Y], nodes[node, PARENT]
-        swell = _vein_at(veins, y, x) if passage < step < length - 1 - passage else 0
-        for dx, dy in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)):
-            # One side gives way where the noise is high and the other where it is low, so the walls differ.
-            if dx == dy or (swell * (dx + dy) > SWELL and cell_at(allowed, geometry, x + dx, y + dy)):
-                dig_body(floor, geometry, passage, x + dx, y + dy)
-                dig_body(natural, geometry, passage, x + dx, y + dy)
+    lengths = (_path_length(store, geometry, first), _path_length(store, geometry, second))
+    for side in range(2):
+        node = second if side else first
+        for step in range(lengths[side]):
+            x, y = _place_of(store[1], node)
+            node = _node_before(store, geometry, node)
+            swell = _vein_at(veins, y, x) if min(step + lengths[1 - side], lengths[side] - 1 - step) > passage else 0
+            dig_body(floor, geometry, passage, x, y)
+            for dx, dy in STEPS:
+                # One side gives way where the noise is high and the other where it is low, so the walls differ.
+                if swell * (dx + dy) > SWELL and cell_at(allowed, geometry, x + dx, y + dy):
+                    dig_body(floor, geometry, passage, x + dx, y + dy)
+
+
+@kernel
+def _path_length(store: Any, geometry: Geometry, node: int) -> int:
+    length = 0
+    while node != NO_NODE:
+        length, node = length + 1, _node_before(store, geometry, node)
+    return length

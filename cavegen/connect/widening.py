@@ -13,7 +13,9 @@ def widen(grid: Grid, floor: Words, natural: Words, wanted: Words, allowed: Word
     """Dig bodies into `floor`, at `allowed` positions and through the least rock, until it holds all `wanted` cells."""
     sums = np.zeros((2 * passage, 2 * passage), np.int32)
     cover = choose(_cover_cells, wanted.size / 5 + 10 * passage * count(wanted))
-    cover(wanted.ravel(), bitmap(floor), bitmap(natural), bitmap(allowed), grid.geometry, passage, sums)
+    cover(
+        wanted.ravel(), bitmap(floor), bitmap(natural | wanted | floor), bitmap(allowed), grid.geometry, passage, sums
+    )
 
 
 def open_corners(grid: Grid, floor: Words, allowed: Words, passage: int) -> Words | None:
@@ -49,7 +51,7 @@ def _cover_cell(
     """Dig the most open of the bodies over one cell, the first of which is at (left, top)."""
     for j in range(2 * passage - 1):
         for i in range(2 * passage - 1):
-            is_open = cell_at(floor, geometry, left + i, top + j) | cell_at(natural, geometry, left + i, top + j)
+            is_open = cell_at(natural, geometry, left + i, top + j)
             sums[j + 1, i + 1] = is_open + sums[j, i + 1] + sums[j + 1, i] - sums[j, i]
     best, best_x, best_y = -1, 0, 0
     for j in range(passage):
@@ -59,6 +61,7 @@ def _cover_cell(
                 best, best_x, best_y = room, left + i, top + j
     if best >= 0:
         dig_body(floor, geometry, passage, best_x, best_y)
+        dig_body(natural, geometry, passage, best_x, best_y)
 
 
 @inline

@@ -27,7 +27,7 @@ PLAIN_BUDGET_SECONDS = 0.4  # about what it costs to load numba and its cache
 
 options: dict[Callable[..., Any], dict[str, bool]] = {}
 _itemwise: set[Callable[..., Any]] = set()
-_compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+_compiled: dict[Callable[..., Any], Any] = {}
 _DEFAULT_MODE = os.environ.get("CAVEGEN_KERNELS", "auto")
 _mode = ContextVar("kernel_mode", default=_DEFAULT_MODE)
 _plain_seconds = 0.0
@@ -72,8 +72,9 @@ def choose(function: Kernel, plain_microseconds: float) -> Kernel:
     """The kernel, compiled if this job or the plain runs so far make that worth while."""
     mode = _mode.get()
     if mode != "plain":
-        if function in _compiled:
-            return cast(Kernel, _compiled[function])
+        ready: Kernel | None = _compiled.get(function)
+        if ready:
+            return ready
         if mode == "compiled" or _compiled or _plain_seconds + plain_microseconds / 1e6 > PLAIN_BUDGET_SECONDS:
             from cavegen.kernels.compiler import compile_kernel
 

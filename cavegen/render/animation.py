@@ -22,4 +22,5 @@ def write_gif(path: PathLike, frames: Iterable[Image.Image], milliseconds: int |
         )
     durations = milliseconds if isinstance(milliseconds, int) else list(milliseconds)
     with writing(path) as file:
-        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        # Optimising takes ten times as long, to save less than half the bytes.
+        first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)

@@ -15,7 +15,8 @@ from cavegen.automaton.hashing import Seed, stream_key
 from cavegen.automaton.stepping import Pins
 from cavegen.connect.bitmaps import bitmap, dig_body
 from cavegen.connect.bodies import covered_by, positions_in
-from cavegen.connect.regions import FIRST_BIT, LENGTH, REGION, Regions
+from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION
+from cavegen.connect.regions import Regions
 from cavegen.connect.repair import Needs, add_loops, roomy_floor
 from cavegen.connect.tunnels import Rock, join
 from cavegen.connect.widening import open_corners
@@ -135,7 +136,7 @@ def _owned(regions: Regions, chunking: Chunking, rock: Rock, gates: list[Point])
     along = (middle[::-1] + np.array([[rock.x % ZIGZAG], [rock.y % ZIGZAG]])) % ZIGZAG
     low[:, small] = high[:, small] = middle + abs(2 * along - ZIGZAG) * 2 * swing // ZIGZAG - swing
     owned: NDArray[np.bool_] = np.all((low < margin + step) & (high >= margin), axis=0)
-    owned[[regions.main, *(regions.at(regions.grid.bit_of(gate)) for gate in gates)]] = True
+    owned[[regions.main, *map(regions.at, gates)]] = True
     return owned
 
 
