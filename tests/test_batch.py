@@ -80,6 +80,7 @@ def test_with_no_files_the_table_is_printed(cli):
 
 
 def test_a_rerun_makes_only_what_is_missing(monkeypatch):
+    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", PATIENCE)  # work in another process could not be counted
     run_batch(RECIPE, "1..6", "maps/{seed}.tmx", keep={"open": (0.55, None)})
     rejected = [int(row["seed"]) for row in rows_of("maps/batch.csv") if row["status"] == "rejected"]
     assert 0 < len(rejected) < 6
