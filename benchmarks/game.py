@@ -14,7 +14,7 @@ import tracemalloc
 
 from timing import header, milliseconds, row
 
-FRAMES = 90
+FRAMES = 120
 STEP = 1 / 60
 
 
@@ -43,13 +43,14 @@ def open_peer():
 def measure(window, view, job):
     """Called at the first frame that can be played."""
     ready = time.time()
+    if job not in ("start", "borders") and hasattr(view, "session"):
+        view.session.worker.submit(int).result()  # let it finish the next level, as it does long before the stairs
     print(json.dumps({"ready": ready} | (JOBS[job](window, view) if job in JOBS else {})))
 
 
 def walk_about(window, view):
     import arcade
 
-    time.sleep(2)  # the game is still making its next level
     times = []
     for index in range(FRAMES):
         key = (arcade.key.RIGHT, arcade.key.DOWN, arcade.key.LEFT, arcade.key.UP)[4 * index // FRAMES]
@@ -79,7 +80,6 @@ def walk_explored(window, view):
 def take_stairs(window, view):
     from demo_game.rules.game import State
 
-    time.sleep(4)  # far less than the walk to the stairs takes
     game, times = view.session.game, []
     game.state = State.DESCENDING
     while view.session.game is game:
@@ -147,13 +147,15 @@ def main():
     ours, peer = map(min, zip(*starts, strict=True))
     header("400x300", "cavegen play", "arcade's example", "ratio", "target")
     row("Ready to play, whole process", milliseconds(ours), milliseconds(peer), f"{ours / peer:.2f}", "under 0.5")
-    frames = {size: child("frames", "--size", size) for size in ("80x50", "400x300", "4096x4096")}
+    frames = {size: child("explored", "--size", size) for size in ("80x50", "400x300", "4096x4096")}
     peer = child("frames", "peer")["frame"]
-    for name, got in (("at the start", frames["400x300"]), ("all explored", child("explored", *contenders[0]))):
+    for name, got in (("at the start", child("frames", *contenders[0])), ("all explored", frames["400x300"])):
         ours = got["frame"]
         row(f"Median frame, {name}", milliseconds(ours), milliseconds(peer), f"{ours / peer:.2f}", "at most 1")
 
-    header("size", "median frame", "against 80x50 (target 1.5)", "Python memory for a frame", "ready to play")
+    header(
+        "size", "median frame, all explored", "against 80x50 (target 1.5)", "Python memory for a frame", "ready to play"
+    )
     for size, got in frames.items():
         ratio = f"{got['frame'] / frames['80x50']['frame']:.2f}"
         row(size, milliseconds(got["frame"]), ratio, f"{got['bytes'] >> 10} KiB", milliseconds(got["ready"]))
