@@ -42,7 +42,7 @@ class Lighting:
         game, size = self._game, (view.width * DETAIL, view.height * DETAIL)
         lights = [(game.look(), min(seconds / _FADE_IN_SECONDS, _flicker(seconds)))]
         for item in game.items:
-            if item.burning and _reaches(item.x, item.y, view):
+            if item.burning and view.covers(item.x, item.y, LAMP_RADIUS):
                 lights.append((self._lamp_at(item.x, item.y), _LAMP_STRENGTH * _flicker(seconds + item.look) ** 2))
         dark = np.ones(size[::-1], np.float32)
         for light, strength in lights:
@@ -72,16 +72,9 @@ class Lighting:
         return int(self._sample(self._seen, x, y, 1))
 
     def _sample(self, array: NDArray[np.float32] | NDArray[np.uint8], x: float, y: float, detail: int) -> float:
-        x, y = x - self._view.left, y - self._view.top
-        inside = 0 <= x < self._view.width and 0 <= y < self._view.height
-        return array.item(int(y * detail), int(x * detail)) if inside else 0
+        view = self._view
+        return array.item(int((y - view.top) * detail), int((x - view.left) * detail)) if view.covers(x, y) else 0
 
 
 def _flicker(seconds: float) -> float:
     return 0.97 + 0.018 * math.sin(9 * seconds) + 0.012 * math.sin(23 * seconds)
-
-
-def _reaches(x: float, y: float, view: Box) -> bool:
-    """Whether a lamp here may light part of the view."""
-    across, down = x - view.left, y - view.top
-    return -LAMP_RADIUS < across < view.width + LAMP_RADIUS and -LAMP_RADIUS < down < view.height + LAMP_RADIUS

@@ -19,9 +19,10 @@ class Magnifier:
         self._canvas: Framebuffer | None = None
 
     def draw(self, renderer: MapRenderer, camera: Camera, box: Box, tile_size: int) -> None:
-        """Draw a box of the renderer's map, where the camera puts it."""
+        """Clear the window to black, and draw a box of the renderer's map where the camera puts it."""
         window, ctx = self._window, self._window.ctx
         if camera.scale * window.get_pixel_ratio() <= tile_size:
+            window.clear(arcade.color.BLACK)
             renderer.draw(camera)
             return
         width, height = (box.width * tile_size, box.height * tile_size)
@@ -31,6 +32,7 @@ class Magnifier:
         middle = (box.left + box.width / 2, box.top + box.height / 2)
         with self._canvas.activate():
             renderer.draw_on(self._canvas.size, 1, Camera(Viewport(0, 0, width, height), *middle, tile_size))
+        window.clear(arcade.color.BLACK)  # only now, or a driver may clear on each change of target
         self._canvas.color_attachments[0].use(0)
         self._program["cells"] = (0, height, width, 0)
         self._program["corners"] = clip_corners(
@@ -38,3 +40,4 @@ class Magnifier:
         )
         with ctx.enabled_only():
             self._quad.render(self._program)
+        ctx.flush()  # so that this is drawn while Python gets on with the sprites

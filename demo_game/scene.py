@@ -86,7 +86,8 @@ class Scene:
             self._put_lit("exit", *game.exit, size=1.5)
         self._put_way(way or [])
         for item in game.items:
-            self._put_item(item)
+            if not item.taken and view.covers(item.x, item.y):
+                self._put_item(item)
         self._put_hero()
         for burst in self._bursts:
             self._put_sparks(burst)
@@ -127,8 +128,6 @@ class Scene:
 
     def _put_item(self, item: Item) -> None:
         wave = math.sin(3 * self._time + item.look)
-        if item.taken:
-            return
         if item.kind == "gem":
             self._put_lit(art.GEMS[item.look % len(art.GEMS)], item.x, item.y, lift=0.08 * wave)
         elif item.kind == "light":

@@ -7,7 +7,7 @@ import arcade
 
 from demo_game.controls import Controls
 from demo_game.hud import Hud
-from demo_game.pen import FAINT, TEXT, Pen
+from demo_game.pen import FAINT, NIGHT, TEXT, Pen
 from demo_game.rules.game import Game, State
 from demo_game.rules.puzzle import DIRECTIONS
 from demo_game.rules.session import Session
@@ -32,7 +32,7 @@ class GameView(arcade.View):
     """Shows a session. If `back` is given, Escape calls it rather than pausing."""
 
     def __init__(self, session: Session, back: Callable[[], None] | None = None) -> None:
-        super().__init__(background_color=arcade.color.BLACK)
+        super().__init__(background_color=NIGHT)
         self.session, self._back = session, back
         self._pen, self._controls = Pen(), Controls(self.act)
         self._scene, self._hud = Scene(self.window, self._pen), Hud(self.window, self._pen)
@@ -70,11 +70,12 @@ class GameView(arcade.View):
 
     def on_draw(self) -> None:
         """Draw a frame."""
-        self.clear()
         session, game, pen = self.session, self._game, self._pen
         if not game:
+            self.clear()
             pen.text("Growing the cave...", self.width / 2, self.height / 2, TEXT, FAINT)
         elif session.film:
+            self.clear()
             self._film.draw(session.film, session.tileset, game.level.theme)
         else:
             self._scene.draw(session.way)

@@ -172,7 +172,6 @@ def test_no_foreign_colour_shows_between_tiles(screen):
         cave, tileset, renderer = cavegen.generate(seed=1), cavegen.Tileset.builtin(), MapRenderer(window)
         cave.save("whole.png")
         renderer.show_tiles(cave.walls, tileset)
-        window.clear((255, 0, 255))
         camera = Camera(Viewport(0.5, 0.5, *window.size), 40, 25, 16 * 1.37)
         Magnifier(window).draw(renderer, camera, Box(5, 5, 70, 40), 16)
         arcade.get_image().save("drawn.png")

@@ -33,6 +33,10 @@ class Box(NamedTuple):
         """The cell at a point, and so many more on each side."""
         return cls(int(x // 1) - reach_x, int(y // 1) - reach_y, 2 * reach_x + 1, 2 * reach_y + 1)
 
+    def covers(self, x: float, y: float, margin: float = 0) -> bool:
+        """Whether a point lies in the box, or within a margin round it."""
+        return -margin <= x - self.left < self.width + margin and -margin <= y - self.top < self.height + margin
+
     def holds(self, other: "Box") -> bool:
         """Whether the other box lies within this one, and clear of its outermost cells."""
         across, down = other.left - self.left, other.top - self.top
