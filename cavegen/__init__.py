@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cavegen.automaton.stepping import evolve as evolve
+    from cavegen.bulk.bake import bake as bake
+    from cavegen.bulk.batch import run_batch as run_batch
     from cavegen.cave import Cave as Cave
     from cavegen.cave import Thing as Thing
     from cavegen.errors import CavegenError as CavegenError
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from cavegen.render.themes import THEMES as THEMES
     from cavegen.render.tileset import Tileset as Tileset
     from cavegen.tuning.search import tune as tune
+    from cavegen.tuning.sweeping import sweep as sweep
     from cavegen.world import World as World
 
 __version__ = "0.1.0"
@@ -39,6 +42,8 @@ __version__ = "0.1.0"
 # Each module is imported on first use, so that `cavegen --help` does not wait for numpy.
 _MODULES = {
     "automaton.stepping": ["evolve"],
+    "bulk.bake": ["bake"],
+    "bulk.batch": ["run_batch"],
     "cave": ["Cave", "Thing"],
     "errors": ["CavegenError"],
     "formats": ["load"],
@@ -51,6 +56,7 @@ _MODULES = {
     "render.themes": ["THEMES"],
     "render.tileset": ["Tileset"],
     "tuning.search": ["tune"],
+    "tuning.sweeping": ["sweep"],
     "world": ["World"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -19,6 +19,8 @@ def check_size(*sides: int) -> None:
     size = "x".join(map(str, sides))
     if min(sides) < 1:
         raise CavegenError(f"A map of {size} has no cells: each side must be at least 1.")
+    if len(sides) == 3:
+        raise CavegenError(f"A map of {size} is past the limit of {MAX_CELLS:,} cells (1024x1024x256). Shrink it.")
     raise CavegenError(
         f"A map of {size} is past the limit of {MAX_CELLS:,} cells (16384x16384). "
         "For more, use an endless world: cavegen.World in Python, or `cavegen bake`."

@@ -22,7 +22,7 @@ def open_window(
 ) -> "arcade.Window":
     """A resizable window. Call this before importing any module that imports arcade."""
     if not find_spec("arcade"):
-        raise CavegenError('This needs arcade, which is not installed. Type: pip install "cavegen[demo]"')
+        raise CavegenError('This needs arcade, from the extra cavegen[demo]. Type: pip install "arcade>=3.3,<4"')
     try:
         import pyglet
 

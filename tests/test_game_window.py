@@ -210,4 +210,4 @@ def test_no_display_gets_advice():
 def test_no_arcade_gets_advice():
     script = "import sys; sys.modules['arcade'] = None; from cavegen.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", script, "play"], capture_output=True, text=True)
-    assert 'pip install "cavegen[demo]"' in refusal(result)
+    assert 'pip install "arcade' in refusal(result)

@@ -15,7 +15,7 @@ from typing import IO, Any, NamedTuple
 from cavegen.automaton.hashing import Seed
 from cavegen.bulk.ledger import Ledger
 from cavegen.bulk.parcels import Parcel, Receiver, Save, origin_of, pack
-from cavegen.bulk.seeds import as_cell, check_pattern, folder_of, path_for, seeds_of
+from cavegen.bulk.seeds import check_pattern, folder_of, path_for, seeds_of
 from cavegen.errors import CavegenError
 from cavegen.files import PathLike, writing
 from cavegen.formats import check_writable
@@ -24,6 +24,7 @@ from cavegen.jobs import in_order
 from cavegen.pipeline import generate
 from cavegen.recipe import Recipe
 from cavegen.recipe_io import RecipeSource, resolve
+from cavegen.spreadsheets import as_cell
 from cavegen.tuning.metrics import names_for
 from cavegen.tuning.targets import Target, targets_of
 

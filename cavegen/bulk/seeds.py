@@ -1,4 +1,4 @@
-"""Seeds as text: typed in lists and ranges, written in file names, and written in spreadsheets."""
+"""Seeds as text: typed in lists and ranges, and written in file names."""
 
 import hashlib
 import re
@@ -15,8 +15,6 @@ _NUMBER = r"\s*(-?[0-9]{1,400})\s*"
 _MISTYPED = re.compile(rf"[0-9]\s*\.\.|\.\.\s*-?[0-9]|^{_NUMBER}([-:;\s\u2013\u2026]+[0-9]+)+$")
 _PLACE = re.compile(r"\{seed(?::(0[0-9]{1,2})d?)?\}", re.IGNORECASE)
 _PLAIN_NAME = re.compile(r"(?!(con|prn|aux|nul|com[0-9]|lpt[0-9])$)[a-z][a-z0-9_-]{0,63}")  # Windows keeps those
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_STAYS_TEXT = re.compile(rf"(?!(true|false)\s*$|({_MONTHS})[a-z]*\W*\d)[^\W\d_]", re.IGNORECASE)
 
 
 def seeds_of(given: str | Iterable[Seed]) -> list[Seed]:
@@ -71,9 +69,3 @@ def path_for(pattern: str, seed: Seed) -> Path:
         return f"{words or 'seed'}+{hashlib.blake2b(text.encode(), digest_size=8).hexdigest()}"
 
     return Path(_PLACE.sub(spelled, pattern))
-
-
-def as_cell(value: Seed) -> Seed:
-    """The value, after an apostrophe if a spreadsheet would run it as a formula, round it or take it for a date."""
-    safe = abs(value) < 10**15 if isinstance(value, int) else not value or _STAYS_TEXT.match(value)
-    return value if safe else f"'{value}"

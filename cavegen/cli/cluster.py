@@ -43,7 +43,9 @@ def _dask_executor(address: str) -> Iterator["Executor"]:
     try:
         import distributed
     except ImportError:
-        raise CavegenError("--cluster needs Dask. Install it with: pip install 'cavegen[dask]'") from None
+        raise CavegenError(
+            "--cluster needs Dask, from the extra cavegen[dask]. Type: pip install distributed"
+        ) from None
     dask: Any = distributed
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs tracebacks of what is told below
     hint = "Type the address that `dask scheduler` prints, such as tcp://HOST:8786."

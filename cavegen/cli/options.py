@@ -49,7 +49,7 @@ look_options = _group(
     click.option("--tile-size", type=int, help="Pixels a cell, in pictures and tilemaps."),
     click.option("--tiling", metavar="blob|corner", help="47-tile blob art, or 16-tile corner art."),
     click.option("--tileset", type=click.Path(), help="Your own tiles: a Tiled .tsx with a wang set, or an image."),
-    click.option("--smooth", type=int, help="How many times to round the outlines of an .svg."),
+    click.option("--smooth", type=int, help="How many times to round an .svg or a .glb."),
 )
 output_option = click.option(
     "-o", "--output", "outputs", multiple=True, type=click.Path(), help="A file to write. Repeat it for several."

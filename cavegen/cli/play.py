@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def command(source: str | None, endless: bool, layer: str | None, **options: Any) -> None:
     """Walk through caves: gather gems, open chests, and find the stairs down. H lists the keys.
 
-    With no preset, each depth is another kind of cave. It needs: pip install "cavegen[demo]"
+    With no preset, each depth is another kind of cave. It needs the extra cavegen[demo].
 
     \b
     Examples:

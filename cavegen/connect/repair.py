@@ -42,9 +42,10 @@ def keep_largest(grid: Grid, natural: Words, needs: Needs) -> Words:
         floor = (floor | pins.floor) & ~pins.wall
     regions = Regions(grid, positions_in(grid, floor, passage))
     if not regions.count:
+        or_dig = ', or use connect="tunnel", which digs a chamber' if len(grid.shape) == 2 else ""
         raise CavegenError(
             f'There is no floor where a body of {passage} cells a side fits, so connect="largest" has nothing to keep. '
-            'Lower fill or passage, or use connect="tunnel", which digs a chamber.'
+            f"Lower fill or passage{or_dig}."
         )
     floor = covered_by(grid, regions.only(_region_to_keep(regions, needs)), passage)
     if pins and (lost := pins.floor & ~floor).any():

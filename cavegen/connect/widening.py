@@ -12,10 +12,9 @@ from cavegen.kernels.words import LAST_BIT, ONE, Word, Words, lowest_bit
 def widen(grid: Grid, floor: Words, natural: Words, wanted: Words, allowed: Words, passage: int) -> None:
     """Dig bodies into `floor`, at `allowed` positions and through the least rock, until it holds all `wanted` cells."""
     sums = np.zeros((2 * passage, 2 * passage), np.int32)
+    open_cells = bitmap(natural | wanted | floor)
     cover = choose(_cover_cells, wanted.size / 5 + 10 * passage * count(wanted))
-    cover(
-        wanted.ravel(), bitmap(floor), bitmap(natural | wanted | floor), bitmap(allowed), grid.geometry, passage, sums
-    )
+    cover(wanted.ravel(), bitmap(floor), open_cells, bitmap(allowed), grid.geometry, passage, sums)
 
 
 def open_corners(grid: Grid, floor: Words, allowed: Words, passage: int) -> Words | None:

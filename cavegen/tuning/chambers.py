@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.automaton.grid import Point
-from cavegen.connect.regions import Numbers, find_root
+from cavegen.connect.labelling import Numbers, find_root
 from cavegen.kernels import choose, itemwise
 from cavegen.lazy import lazy
 from cavegen.tuning.skeleton import Bytes, Shape, Skeleton, Widths, beside

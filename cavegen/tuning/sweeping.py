@@ -17,6 +17,7 @@ from cavegen.automaton.hashing import Seed, as_seed
 from cavegen.errors import CavegenError, check_choice, check_whole
 from cavegen.files import PathLike, write_bytes
 from cavegen.jobs import in_order
+from cavegen.spreadsheets import as_cell
 from cavegen.tuning.axes import Axis, axis_of
 from cavegen.tuning.sampling import Samples, Table
 from cavegen.tuning.subjects import Glimpse, Job, subject_of
@@ -104,8 +105,7 @@ class Sweep:
         text = io.StringIO()
         writer = csv.writer(text)
         writer.writerow([*(axis.field for axis in self.axes), *["seed"] * bool(self.seeds), *self.metrics])
-        columns = [axis.labels for axis in self.axes] + [[str(seed) for seed in self.seeds]] * bool(self.seeds)
-        names = product(*([_as_text(label) for label in column] for column in columns))
+        names = product(*map(_cells_of, self.axes), *[[as_cell(seed) for seed in self.seeds]] * bool(self.seeds))
         for labels, values in zip(names, self.values.reshape(self.runs, -1), strict=True):
             writer.writerow([*labels, *("" if math.isnan(value) else f"{value:.12g}" for value in values.tolist())])
         write_bytes(path, text.getvalue().encode())
@@ -160,6 +160,7 @@ def _call(job: Job) -> tuple[Samples, Glimpse | None]:
     return job()
 
 
-def _as_text(label: str) -> str:
-    """A spreadsheet would run text that begins like a formula."""
-    return f"'{label}" if re.match(r"\s*[-+=@]", label) and not re.fullmatch(r"-[0-9.]+", label) else label
+def _cells_of(axis: Axis) -> list[int | str]:
+    if axis.field == "seed":
+        return [as_cell(as_seed(value)) for value in axis.values]
+    return [label if re.fullmatch(r"-?[0-9.]+", label) else as_cell(label) for label in axis.labels]

@@ -45,13 +45,14 @@ def save(image, name):
     )
 
 
-def sheet(panels, columns):
+def sheet(panels, columns, gap=6, caption=28):
     width, height = next(iter(panels.values())).size
-    whole = Image.new("RGB", (columns * width, -(-len(panels) // columns) * height))
+    width, height = width + gap, height + caption
+    whole = Image.new("RGB", (columns * width + gap, -(-len(panels) // columns) * height + gap), (14, 13, 18))
     for index, (label, panel) in enumerate(panels.items()):
-        font = ImageFont.load_default(18)
-        ImageDraw.Draw(panel).text((8, 4), label, "white", font, stroke_width=2, stroke_fill="black")
-        whole.paste(panel, (index % columns * width, index // columns * height))
+        x, y = index % columns * width + gap, index // columns * height
+        ImageDraw.Draw(whole).text((x, y + 5), label, "white", ImageFont.load_default(17))
+        whole.paste(panel, (x, y + caption))
     return whole
 
 

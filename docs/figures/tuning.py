@@ -6,7 +6,6 @@ from PIL import Image
 
 import cavegen
 from cavegen.render.overlays import OVERLAYS, overlay_picture
-from cavegen.tuning.sweeping import sweep
 
 IMAGES = Path(__file__).resolve().parent.parent / "images"
 SEEDS = range(42, 92)
@@ -21,9 +20,9 @@ SHEETS = {
 }
 
 for name, (recipe, vary, metric, fields) in SHEETS.items():
-    result = sweep(recipe, vary, seeds=SEEDS, metrics=metric, width=80, height=50, **fields)
+    result = cavegen.sweep(recipe, vary, seeds=SEEDS, metrics=metric, width=80, height=50, **fields)
     result.save_sheet(IMAGES / f"tuning-{name}.png")
-sweep("cavern", {"fill": "0.36..0.60:0.01"}, seeds=SEEDS, metrics="path").save_plot(IMAGES / "tuning-path.png")
+cavegen.sweep("cavern", {"fill": "0.36..0.60:0.01"}, seeds=SEEDS, metrics="path").save_plot(IMAGES / "tuning-path.png")
 for name in OVERLAYS:
     overlay_picture(cavegen.generate("cavern", seed=42), name, 8).save(IMAGES / f"metrics-{name}.png")
 
