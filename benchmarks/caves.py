@@ -10,7 +10,7 @@ from timing import best_times, header, milliseconds, row
 
 import cavegen
 
-ROUNDS = {64: 400, 256: 150, 1024: 25, 4096: 5}
+ROUNDS = {64: 400, 256: 150, 1024: 20, 4096: 3}
 CHART = Path(__file__).resolve().parents[1] / "docs/images/speed.png"
 
 
@@ -39,18 +39,22 @@ JOBS = {
 }
 
 
-def on_threads(threads, job, size, seed):
-    os.environ["CAVEGEN_THREADS"] = threads
-    job(size, seed)
-
-
 def measure(size):
-    """The peers' times, and each job's on one thread and on all. All take turns in one run."""
-    peers = [partial(pipeline, size) for pipeline in PIPELINES.values()]
-    ours = [partial(on_threads, threads, job, size) for job, _ in JOBS.values() for threads in ("1", "")]
-    times = best_times(peers + ours, ROUNDS[size])
-    pairs = zip(times[len(peers) :: 2], times[len(peers) + 1 :: 2], strict=True)
-    return dict(zip(PIPELINES, times, strict=False)), dict(zip(JOBS, pairs, strict=True))
+    """The peers' times, and each job's on one thread, on all, and in a loop of its own.
+
+    A job takes turns with the peers, so it always starts with their data in the CPU's caches, not its own.
+    """
+    peers, ours = [partial(pipeline, size) for pipeline in PIPELINES.values()], {}
+    fastest = [float("inf")] * len(peers)
+    for name, (job, _) in JOBS.items():
+        ours[name] = []
+        for threads in ("1", ""):
+            os.environ["CAVEGEN_THREADS"] = threads
+            *theirs, time = best_times([*peers, partial(job, size)], ROUNDS[size])
+            fastest = list(map(min, fastest, theirs))
+            ours[name].append(time)
+        ours[name] += best_times([partial(job, size)], ROUNDS[size])
+    return dict(zip(PIPELINES, fastest, strict=True)), ours
 
 
 def draw_chart(results):
@@ -73,7 +77,7 @@ if __name__ == "__main__":
     header("Size", *PIPELINES)
     for size, (peers, _) in results.items():
         row(f"{size}x{size}", *map(milliseconds, peers.values()))
-    header("Job", "Size", "One thread", "All threads", "Times the best peer: one, all", "Target")
+    header("Job", "Size", "One thread", "All threads", "In a loop", "Times the best peer", "Target")
     for name, (_, targets) in JOBS.items():
         for size, (peers, ours) in results.items():
             ratios = ", ".join(f"{min(peers.values()) / time:.1f}" for time in ours[name])

@@ -13,12 +13,14 @@ from cavegen.automaton.stepping import Pins
 from cavegen.cave import Cave, Marks
 from cavegen.connect.repair import Needs, dig_tunnels, keep_largest
 from cavegen.errors import CavegenError
+from cavegen.express import express_for
 from cavegen.growth import first_walls, grow
+from cavegen.kernels import runs_compiled
 from cavegen.kernels.words import Words
 from cavegen.limits import MAX_STAGE_BYTES
 from cavegen.recipe import Recipe
 from cavegen.recipe_io import RecipeSource, resolve
-from cavegen.sketching import Layout, lay_out
+from cavegen.sketching import NOTHING_FIXED, Layout, lay_out
 
 _REPAIR_FIELDS = ("connect", "passage", "border", "min_region")
 
@@ -44,7 +46,11 @@ def generate(recipe: RecipeSource = "cavern", *, seed: Seed | None = None, **ove
 
     With no seed, one is drawn: see `cave.seed`.
     """
-    recipe, seed, grid, layout, walls = _begin(recipe, seed, overrides)
+    recipe, seed = _resolved(recipe, seed, overrides)
+    express = express_for(recipe) if recipe.passage == 1 and runs_compiled() else None
+    if express and (floors := express.floors(seed)) is not None:
+        return Cave.from_packed(express.grid, floors[1], floors[0], 1, recipe, seed, NOTHING_FIXED.marks)
+    grid, layout, walls = _begin(recipe, seed)
     *_, walls = grow(grid, walls, recipe, layout.pins)
     natural = grid.invert(walls)
     floor = _playable(grid, natural, recipe, seed, layout.pins)
@@ -53,7 +59,8 @@ def generate(recipe: RecipeSource = "cavern", *, seed: Seed | None = None, **ove
 
 def stages(recipe: RecipeSource = "cavern", *, seed: Seed | None = None, **overrides: Any) -> Stages:
     """The map after the fill, after each step, and after the repair. It takes what `generate` takes."""
-    recipe, seed, grid, layout, first = _begin(recipe, seed, overrides)
+    recipe, seed = _resolved(recipe, seed, overrides)
+    grid, layout, first = _begin(recipe, seed)
     if (steps := sum(phase.steps for phase in recipe.phases)) * first.nbytes > MAX_STAGE_BYTES:
         raise CavegenError(
             f"The maps of {steps:,} steps at this size are past the limit of {MAX_STAGE_BYTES >> 30} GiB. "
@@ -104,17 +111,17 @@ def repair(
     return Cave.from_packed(grid, floor, natural, settings.passage, recipe, cave.seed, cave.placed)
 
 
-def _begin(
-    source: RecipeSource, seed: Seed | None, overrides: dict[str, Any]
-) -> tuple[Recipe, Seed, Grid, Layout, Words]:
+def _resolved(source: RecipeSource, seed: Seed | None, overrides: dict[str, Any]) -> tuple[Recipe, Seed]:
     recipe = resolve(source, **overrides)
     seed = as_seed(recipe.seed if seed is None else seed)
-    if recipe.seed is not None:
-        recipe = recipe.replace(seed=None)
+    return recipe if recipe.seed is None else recipe.replace(seed=None), seed
+
+
+def _begin(recipe: Recipe, seed: Seed) -> tuple[Grid, Layout, Words]:
     grid = grid_of(recipe.shape, recipe.edges == "wrap")
     layout = lay_out(grid, recipe, seed)
     walls = first_walls(grid, recipe, seed)
-    return recipe, seed, grid, layout, layout.pins.hold(walls) if layout.pins else walls
+    return grid, layout, layout.pins.hold(walls) if layout.pins else walls
 
 
 def _pins_for(grid: Grid, marks: Marks, settings: Recipe) -> Pins | None:

@@ -122,7 +122,7 @@ class Phase(_Part, frozen=True, kw_only=True):
         return rule_of_limits(self.birth_limit or 0, self.death_limit or 0, dimensions)
 
 
-class Recipe(Phase, frozen=True, kw_only=True):
+class Recipe(Phase, frozen=True, kw_only=True, cache_hash=True):
     """Everything that decides a cave, but for the seed. Its own steps and limits are the first phase.
 
     Every field is described in docs/recipes.md.

@@ -26,13 +26,13 @@ class Layout(NamedTuple):
     marks: Marks = Marks()
 
 
-_NOTHING_FIXED = Layout()
+NOTHING_FIXED = Layout()
 
 
 def lay_out(grid: Grid, recipe: Recipe, seed: Seed) -> Layout:
     """Draw the sketch, then the entrances, then the rooms."""
     if not (recipe.sketch or recipe.rooms or recipe.entrances):
-        return _NOTHING_FIXED
+        return NOTHING_FIXED
     border = 0 if grid.wrap or recipe.connect == "none" else recipe.border
     marks = _scaled(_marks_of(recipe.sketch or "?"), grid)
     inside = marks[border : grid.height - border, border : grid.width - border]

@@ -10,6 +10,7 @@ from scipy import ndimage
 
 import cavegen
 from cavegen import CavegenError
+from cavegen.express import express_for
 
 
 def random_fields(chance):
@@ -62,6 +63,20 @@ def test_largest_equals_scipy(batch):
         check_guarantees(cave, fields["passage"], fields["border"], corners=False, wrap=wrap)
         assert (cave.walls >= natural.walls).all()
         assert wrap or np.array_equal(cave.walls, expected)
+
+
+def test_the_express_way_equals_the_pipeline():
+    chance, taken = random.Random(7), 0
+    with cavegen.kernel_mode("compiled"):
+        for seed in range(600):
+            fields = random_fields(chance) | {"connect": "largest", "passage": 1, "min_region": 16, "extra_tunnels": 0}
+            recipe = cavegen.Recipe(**fields | ({"height": 700, "width": 1000 + seed} if seed % 40 == 0 else {}))
+            if (express := express_for(recipe)) and express.floors(seed) is not None:
+                natural, repaired = cavegen.stages(recipe, seed=seed)[-2:]
+                cave, taken = cavegen.generate(recipe, seed=seed), taken + 1
+                assert np.array_equal(cave.walls, repaired)
+                assert cave.repair_counts == (0, (repaired & ~natural).sum())
+    assert taken > 60
 
 
 @settings(max_examples=300)

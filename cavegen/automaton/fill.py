@@ -32,7 +32,7 @@ def random_walls(grid: Grid, key: np.uint64, threshold: int | Thresholds, x: int
         return words
     column, row = x // 64, (y + 2**63) % 2**64 - 2**63
     if isinstance(threshold, int):
-        fill = choose(_fill_evenly, 300 + 2 * words.size)
+        fill = choose(fill_evenly, 300 + 2 * words.size)
 
         def fill_band(top: int, bottom: int) -> None:
             fill(words, key, column, row, top, bottom, threshold, grid.width)
@@ -75,9 +75,10 @@ def _hashed_below(number: Word, threshold: Any) -> Word:
 
 
 @kernel
-def _fill_evenly(
+def fill_evenly(
     rows: Words, key: Word, column: int, row: int, top: int, bottom: int, threshold: int, width: int
 ) -> None:
+    """Fill rows `top` to `bottom` with one chance. The map's first word is at `column` and `row`."""
     words = rows[top:bottom]
     _number_words(words, key, column, row, top)
     t = threshold

@@ -31,7 +31,7 @@ class Grid:
         self.word_shape = (*shape[:-1], self.stride)
         self.axes = range(len(shape))
         self.geometry = (self.width, self.height, self.pitch, int(wrap))
-        self._masks: dict[int, Words] = {}
+        self._masks: dict[tuple[int, int], Words] = {}
 
     def empty(self) -> Words:
         """A packed map with no cell set."""
@@ -49,15 +49,22 @@ class Grid:
 
     def invert(self, words: Words) -> Words:
         """The cells that are not set."""
-        return words ^ self._mask(0)
+        return words ^ self.interior(0)
 
     def inside(self, words: Words, border: int) -> Words:
         """A copy without the outer `border` cells."""
-        return words & self._mask(border)
+        return words & self.interior(border)
 
-    def interior(self, border: int) -> Words:
-        """All cells but the outer `border`."""
-        return self._mask(border).copy()
+    def interior(self, border: int, passage: int = 1) -> Words:
+        """The cells inside a border or, with `passage`, the positions there. The array is shared: do not change it."""
+        if (mask := self._masks.get((border, passage))) is None:
+            far = border + (0 if self.wrap else passage - 1)
+            mask = self.empty()
+            rows = tuple(slice(border, max(0, side - far)) for side in self.shape[:-1])
+            mask[rows] = _columns(self.stride, border, self.width - far)
+            if mask.size <= KEPT_MASK_WORDS:
+                self._masks[border, passage] = mask
+        return mask
 
     def shifted(self, words: Words, axis: int, by: int) -> Words:
         """A map whose cell `i` along an array axis is cell `i + by` of `words`: clear beyond an edge, or wrapped."""
@@ -88,15 +95,6 @@ class Grid:
         index = int(np.argmax(words.ravel() != 0))
         word = int(words.flat[index])
         return self.point_of(64 * index + (word & -word).bit_length() - 1)
-
-    def _mask(self, border: int) -> Words:
-        if (mask := self._masks.get(border)) is None:
-            mask = np.zeros(self.word_shape, np.uint64)
-            rows = tuple(slice(border, max(0, side - border)) for side in self.shape[:-1])
-            mask[rows] = _columns(self.stride, border, self.width - border)
-            if mask.size <= KEPT_MASK_WORDS:
-                self._masks[border] = mask
-        return mask
 
     def _slid(self, words: Words, axis: int, by: int) -> Words:
         moved = self.empty()

@@ -75,6 +75,11 @@ def advance(
     return words
 
 
+def scratch_words(grid: Grid, steps: int) -> int:
+    """How long the scratch of `step_rows` should be."""
+    return (min(grid.height, max(BAND_WORDS // grid.stride, 8 * steps)) + 2 * steps + 2) * grid.stride + 2
+
+
 def _pillar_rule(most: int) -> Rule:
     return Rule(((0, most),), ((0, most - 1),) if most else (), radius=2, shape="circle")
 
@@ -83,10 +88,9 @@ def _step_plane(grid: Grid, words: Words, rule: Rule, steps: int, outside: bool)
     result = np.empty_like(words)
     step = choose(step_rows, steps * (150 + words.size / 8))
     table, source, target = table_of(rule), words.ravel(), result.ravel()
-    rows = min(grid.height, max(BAND_WORDS // grid.stride, 8 * steps)) + 2 * steps + 2
 
     def step_band(top: int, bottom: int) -> None:
-        scratch = np.empty((4, rows * grid.stride + 2), np.uint64)
+        scratch = np.empty((4, scratch_words(grid, steps)), np.uint64)
         step(table, source, grid.width, int(outside), steps, top, bottom, target, scratch)
 
     in_bands(step_band, grid.height, words.size * steps // 8)

@@ -12,7 +12,7 @@ Geometry = tuple[int, int, int, int]  # Grid.geometry: width, height, bits from 
 
 def bitmap(words: Words) -> Bitmap:
     """A view of a packed map as bytes."""
-    return words.ravel().view(np.uint8)
+    return np.frombuffer(words, np.uint8)
 
 
 @inline

@@ -91,9 +91,9 @@ def roomy_floor(grid: Grid, rock: Rock, needs: Needs, within: Words | None = Non
         wanted &= within
     if needs.pins:
         wanted |= needs.pins.floor
-    if not positions.any() and count(wanted) < max(needs.min_region, 1):
+    if not np.count_nonzero(positions) and count(wanted) < max(needs.min_region, 1):
         wanted |= roomy | _chamber(grid, roomy, rock.allowed, rock.key)
-    if wanted.any():
+    if np.count_nonzero(wanted):
         widen(grid, floor, rock.natural, wanted, rock.allowed, passage)
         positions = positions_in(grid, floor, passage)
     return floor, positions
@@ -135,7 +135,7 @@ def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
     passage, pins = needs.passage, needs.pins
     diggable = grid.interior(needs.border)
     if not pins:
-        return positions_in(grid, diggable, passage), diggable
+        return grid.interior(needs.border, passage), diggable
     regions = Regions(grid, positions_in(grid, (diggable | pins.floor) & ~pins.wall, passage))
     if not regions.count:
         raise CavegenError(f"The pinned walls leave no room for a passage of {passage}. Pin less, or enlarge the map.")

@@ -68,6 +68,12 @@ def kernel_mode(mode: str) -> Iterator[None]:
         _mode.reset(token)
 
 
+def runs_compiled() -> bool:
+    """Whether kernels already run compiled here, however small the job."""
+    mode = _mode.get()
+    return mode == "compiled" or (mode == "auto" and bool(_compiled))
+
+
 def choose(function: Kernel, plain_microseconds: float) -> Kernel:
     """The kernel, compiled if this job or the plain runs so far make that worth while."""
     mode = _mode.get()

@@ -34,8 +34,7 @@ def band_count(rows: int, words: int) -> int:
 
 def in_bands(job: Callable[[int, int], object], rows: int, words: int) -> None:
     """Call `job(top, bottom)` on each of `band_count(rows, words)` even bands of rows, all at once."""
-    bands = band_count(rows, words)
-    if bands == 1:
+    if (bands := band_count(rows, words)) == 1:
         job(0, rows)
         return
     first, *others = pairwise(rows * band // bands for band in range(bands + 1))

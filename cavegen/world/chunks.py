@@ -14,7 +14,7 @@ from cavegen.automaton.grid import Cells, Point, grid_of
 from cavegen.automaton.hashing import Seed, stream_key
 from cavegen.automaton.stepping import Pins
 from cavegen.connect.bitmaps import bitmap, dig_body
-from cavegen.connect.bodies import covered_by, positions_in
+from cavegen.connect.bodies import covered_by
 from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION
 from cavegen.connect.regions import Regions
 from cavegen.connect.repair import Needs, add_loops, roomy_floor
@@ -94,7 +94,7 @@ def chunk_floor(recipe: Recipe, seed: Seed, chunking: Chunking, column: int, row
     # Leaving the rim unused keeps the ways within `chunk_size` even of a body that just overhangs the chunk.
     needs = Needs(passage, passage, recipe.min_region, recipe.extra_tunnels, pins)
     diggable, core = grid.interior(passage), grid.interior(margin - passage)
-    natural, allowed = grid.pack(cells) & diggable, positions_in(grid, diggable, passage)
+    natural, allowed = grid.pack(cells) & diggable, grid.interior(passage, passage)
     rock = Rock(natural, allowed, passage, stream_key(seed, "tunnels"), x, y)
     regions = Regions(grid, roomy_floor(grid, rock, needs, core)[1])
     positions = regions.keep(_owned(regions, chunking, rock, gates))
