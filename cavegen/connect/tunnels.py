@@ -183,6 +183,7 @@ def _search_and_dig(
                 parents[region] = find_root(parents, other)
                 region = int(parents[region])
                 if region == main:
+                    left = 0
                     break
     for meeting in range(met):
         _dig_tunnel(maps, geometry, veins, store, meetings[meeting, 0], meetings[meeting, 1])
