@@ -252,7 +252,7 @@ def test_the_endless_game_is_the_world_and_holds_play_rather_than_wait_for_the_w
     session = Session(Descent((recipe,), 7, endless=True), worker := Behind())
     worker.catch_up()
     game, world, pauses = settle(session).game, cavegen.World(recipe, 7), 0
-    left, top = -world.chunk_step - BLOCK, -BLOCK
+    left, top = -world.chunk_step // 2 - BLOCK, -BLOCK
     strip = Cave(world.window(left, top, BLOCK - left, 2 * BLOCK))
     start = (game.cell[0] - left, game.cell[1] - top)
     for x, y in strip.route(start, np.argwhere(strip.distance_from(start).T >= 0)[0]):
@@ -263,7 +263,7 @@ def test_the_endless_game_is_the_world_and_holds_play_rather_than_wait_for_the_w
             if session.loading:
                 pauses += 1
                 worker.catch_up()
-    assert game.place[0] < -world.chunk_step
+    assert game.place[0] < -world.chunk_step // 2
     assert np.array_equal(game.terrain.walls(sight), world.window(*sight))
     assert (game.depth, game.exit, game.score > 0) == (2, None, True)
     assert 0 < pauses <= 4  # with a worker that is never ahead, each pause buys two blocks or more

@@ -24,7 +24,7 @@ RECIPES = [
 
 
 @pytest.mark.parametrize("fields", [*RECIPES, {"connect": "none"}], ids=str)
-@pytest.mark.parametrize(("x", "y"), [(-100, -90), (2**62 + 5, -(2**63))])
+@pytest.mark.parametrize(("x", "y"), [(-400, 110), (2**62 + 5, -(2**63))])
 def test_quarters_in_reverse_equal_the_whole(fields, x, y):
     whole, fresh = World(seed=7, **fields).window(x, y, 300, 280), World(seed=7, **fields)
     for top, left in [(140, 150), (140, 0), (0, 150), (0, 0)]:
@@ -52,11 +52,11 @@ def test_all_floor_of_a_window_is_joined_within_the_margin(fields):
 def test_chunk_borders_look_like_the_rest(preset):
     world = World(preset, seed=3)
     step = world.chunk_step
-    walls = world.window(-6 * step, -6 * step, 12 * step, 12 * step)
+    walls = world.window(-4 * step, -4 * step, 8 * step, 8 * step)
     for turned in (walls, walls.T):
         changes = np.diff(turned, axis=0)
-        for period in (step, world.chunk_size):
-            rows = np.flatnonzero((np.arange(len(changes)) - 6 * step + 1) % period < 2)
+        for offset in (0, (world.chunk_size - step) // 2):  # the borders of cores, and the rims of chunks
+            rows = np.flatnonzero((np.arange(len(changes)) + step // 2 + 1 + offset) % step < 2)
             assert abs(turned[rows].mean() - walls.mean()) < 0.02
             assert changes[rows].mean() == pytest.approx(changes.mean(), rel=0.1)
 
@@ -78,11 +78,11 @@ def test_noise_is_the_same_on_all_sides_of_the_origin():
 
 
 def test_threads_copies_and_a_small_cache_agree(monkeypatch):
-    expected = World(seed=1).window(0, 0, 6000, 20)
+    expected = World(seed=1).window(0, 0, 12000, 20)
     monkeypatch.setattr("cavegen.world.CACHED_CELLS", 1)
     world = pickle.loads(pickle.dumps(World(seed=1)))
     with ThreadPoolExecutor(4) as pool:
-        pieces = list(pool.map(lambda x: world.window(x, 0, 100, 20), range(0, 6000, 100)))
+        pieces = list(pool.map(lambda x: world.window(x, 0, 100, 20), range(0, 12000, 100)))
     assert np.array_equal(np.hstack(pieces), expected)
     assert world._chunk.cache_info().currsize == 16
 

@@ -73,6 +73,10 @@ class Grid:
         by %= self.shape[axis]
         return self._slid(words, axis, by) | self._slid(words, axis, by - self.shape[axis])
 
+    def cropped(self, words: Words, left: int, top: int, part: "Grid") -> Words:
+        """The part of a flat map whose top-left cell is (left, top), as a map of its own."""
+        return part.inside(self._slid(words, 1, left)[top : top + part.height, : part.stride], 0)
+
     def point_of(self, bit: int) -> Point:
         """The point `(x, y)` or `(x, y, z)` of a bit's index in the packed array."""
         row, x = divmod(int(bit), self.pitch)

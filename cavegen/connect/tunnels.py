@@ -2,8 +2,8 @@
 
 All minor regions grow into the rock at once, cheapest step first. Where two that are still apart meet, a tunnel is
 dug. A region stops growing once it is joined to the main one, and no cell is visited twice, so the work follows the
-size of what is cut off and never exceeds that of the map. Lower rows start a little later than upper ones, so that on
-a large map the work is a band that moves down it and stays in cache.
+size of what is cut off and never exceeds that of the map. Each row starts a little later than the one before, so that
+on a large map the work is a band that moves over it and stays in cache.
 """
 
 from functools import cache
@@ -24,7 +24,8 @@ Table = NDArray[np.int32]
 ORIGIN, NEXT = range(2)  # a node's region times 16, plus its heading; and the next node of its bucket, or one of:
 NO_NODE, UNVISITED = -1, -2
 STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))  # a heading is one of these, plus 4 for each time in a row it was repeated
-SWEEP_WIDTH = 2048  # on a map this wide or wider, each row starts one unit of cost after the row above
+SWEEP_WIDTH = 2048  # on a map this wide or wider, each row starts one unit of cost after the last
+MANY_RUNS = 2000
 COSTS = 128  # more than any one step costs, so a ring of this many buckets is the priority queue
 VEINS = 128  # the side of the tile of noise that veins are read from
 SOFTEST, HARDEST = 4, 36
@@ -47,7 +48,11 @@ class Rock(NamedTuple):
 def join(regions: Regions, floor: Words, rock: Rock) -> None:
     """Dig bodies into `floor` until the regions of positions are one."""
     if regions.count > 1:
-        _dig(regions, floor, rock, regions.minor_runs, np.empty(0, np.int64), regions.count, regions.main)
+        runs, start = regions.minor_runs, 0
+        if len(runs) > MANY_RUNS:  # sweep outward from the main region, so that what is joined soon stops growing
+            start = regions.grid.bit_of(regions.grid.first(regions.only(regions.main)))
+            runs = runs[np.argsort(abs(runs[:, FIRST_BIT] - start), kind="stable")]
+        _dig(regions, floor, rock, runs, np.empty(0, np.int64), regions.count, regions.main, start)
 
 
 def bridge(regions: Regions, floor: Words, rock: Rock, pairs: NDArray[np.int64]) -> int:
@@ -58,7 +63,14 @@ def bridge(regions: Regions, floor: Words, rock: Rock, pairs: NDArray[np.int64])
 
 
 def _dig(
-    regions: Regions, floor: Words, rock: Rock, runs: Runs, goals: NDArray[np.int64], count: int, main: int
+    regions: Regions,
+    floor: Words,
+    rock: Rock,
+    runs: Runs,
+    goals: NDArray[np.int64],
+    count: int,
+    main: int,
+    start: int = 0,
 ) -> int:
     """Join `count` groups of runs to the `main` one. With `goals`, each group reaches it at that bit alone."""
     grid = regions.grid
@@ -72,7 +84,7 @@ def _dig(
         room = min(room, blocks)
         store = (np.zeros(blocks, np.int32), np.empty((room, 2), np.int32), np.empty((64 * room, 2), np.int32))
         scratch = (np.empty(COSTS, np.int32), np.empty(count, np.uint32), np.empty((count, 2), np.int32))
-        if (dug := search(maps, grid.geometry, veins, numbering, store, scratch, runs, goals, main)) >= 0:
+        if (dug := search(maps, grid.geometry, veins, numbering, store, scratch, runs, goals, main, start)) >= 0:
             return dug
         room *= 16
 
@@ -110,7 +122,7 @@ def _place_of(corners: Table, node: int) -> tuple[int, int]:
 @itemwise
 def _search_and_dig(
     maps: Any, geometry: Geometry, veins: Any, numbering: Any, store: Any, scratch: Any, runs: Runs,
-    goals: NDArray[np.int64], main: int,
+    goals: NDArray[np.int64], main: int, start: int,
 ) -> int:  # fmt: skip
     """Returns how many tunnels were dug; -1, with nothing changed, if the blocks ran out."""
     _, natural, allowed, positions = maps
@@ -137,7 +149,7 @@ def _search_and_dig(
             if region == main:
                 continue
             x, y = _place_of(corners, node)
-        elif run < len(runs) and runs[run, FIRST_BIT] < (cost + 1) * bits_per_cost:
+        elif run < len(runs) and abs(runs[run, FIRST_BIT] - start) < (cost + 1) * bits_per_cost:
             y, x = divmod(runs[run, FIRST_BIT], pitch)
             left, region, run = runs[run, LENGTH] - 1, find_root(parents, runs[run, REGION]), run + 1
             node, heading = NO_NODE, -1

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from cavegen.automaton.grid import Cells, grid_of
+from cavegen.automaton.grid import Cells, Grid, grid_of
 from cavegen.automaton.hashing import Seed, as_seed
 from cavegen.connect.bodies import positions_in
 from cavegen.errors import check_whole
+from cavegen.kernels.words import Words
 from cavegen.lazy import lazy
 from cavegen.limits import MAX_CELLS, check_size
 from cavegen.recipe_io import RecipeSource, resolve
@@ -48,11 +49,14 @@ class World:
             check_whole(name, side, 1, MAX_CELLS)
         check_size(width, height)
         x, y, width, height = int(x), int(y), int(width), int(height)
+        shown = grid_of((height, width))
         if self.recipe.connect == "none":
-            return ~natural_floor(self.recipe, self.seed, x, y, width, height)
+            return shown.unpack(~natural_floor(self.recipe, self.seed, x, y, shown))
         margin = CORNER_ROUNDS * (self.recipe.passage + 1)
-        floor = self._pasted(x - margin, y - margin, width + 2 * margin, height + 2 * margin)
-        return ~opened_corners(floor, self.recipe.passage)[margin:-margin, margin:-margin]
+        left = margin + (x - margin) % 64
+        grid = grid_of((height + 2 * margin, left + width + margin))
+        floor = opened_corners(grid, self._pasted(grid, x - left, y - margin), self.recipe.passage)
+        return shown.unpack(~grid.cropped(floor, left, margin, shown))
 
     @lazy
     def spawn(self) -> tuple[int, int]:
@@ -66,11 +70,16 @@ class World:
                 return x, y
         return 0, 0
 
-    def _pasted(self, x: int, y: int, width: int, height: int) -> Cells:
-        """Whatever any chunk keeps or digs is floor."""
-        floor = np.zeros((height, width), np.bool_)
-        grid = grid_of((self.chunk_size, self.chunk_size))
-        for row, rows_here, rows_there in self._chunking.overlaps(y, height):
-            for column, columns_here, columns_there in self._chunking.overlaps(x, width):
-                floor[rows_here, columns_here] |= grid.unpack(self._chunk(column, row)[rows_there])[:, columns_there]
-        return floor
+    def _pasted(self, grid: Grid, x: int, y: int) -> Words:
+        """Whatever any chunk keeps or digs is floor. The grid's first cell is at (x, y), with x a multiple of 64."""
+        floor, chunking = grid.empty(), self._chunking
+        for row in chunking.meeting(y, grid.height):
+            for column in chunking.meeting(x, grid.width):
+                top, left = chunking.start_of(row) - y, (chunking.start_of(column) - x) // 64
+                here, there = (
+                    floor[max(top, 0) :, max(left, 0) :],
+                    self._chunk(column, row)[max(-top, 0) :, max(-left, 0) :],
+                )
+                rows, words = map(min, here.shape, there.shape)
+                here[:rows, :words] |= there[:rows, :words]
+        return grid.inside(floor, 0)

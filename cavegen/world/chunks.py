@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cavegen.automaton.grid import Cells, Point, grid_of
+from cavegen.automaton.grid import Cells, Grid, Point, grid_of
 from cavegen.automaton.hashing import Seed, stream_key
 from cavegen.automaton.stepping import Pins
 from cavegen.connect.bitmaps import bitmap, dig_body
@@ -25,14 +25,14 @@ from cavegen.growth import first_walls, grow
 from cavegen.kernels.words import Words
 from cavegen.recipe import Chances, Recipe
 
-LEAST_STEP = 251  # a prime, so that borders keep in step neither with the veins of the rock nor with a noise's lattice
+LEAST_STEP = 503  # a prime, so that borders keep in step neither with the veins of the rock nor with a noise's lattice
 LEAST_MARGIN = 32
 ZIGZAG = 139  # cells from one tooth of a border to the next
 MOST_MARGIN, MOST_REACH = 600, 1000
 
 
 class Chunking(NamedTuple):
-    """Chunk (i, j) has its core at (i * step, j * step)."""
+    """Chunk (i, j) has the middle of its core at (i * step, j * step)."""
 
     step: int
     margin: int
@@ -64,45 +64,51 @@ class Chunking(NamedTuple):
         """The side of a chunk."""
         return self.step + 2 * self.margin
 
-    def overlaps(self, start: int, length: int) -> Iterator[tuple[int, slice, slice]]:
-        """Along one axis, each chunk that meets a span: its number, and the shared part of the span and of it."""
-        for number in range((start - self.margin) // self.step, (start + length - 1 + self.margin) // self.step + 1):
-            origin = number * self.step - self.margin
-            low, high = max(start, origin), min(start + length, origin + self.size)
-            yield number, slice(low - start, high - start), slice(low - origin, high - origin)
+    def start_of(self, number: int) -> int:
+        """Along either axis, the first cell of a chunk."""
+        return number * self.step - self.size // 2
+
+    def meeting(self, start: int, length: int) -> range:
+        """Along either axis, the chunks that meet a span."""
+        first = self.start_of(0)
+        return range((start - first - self.size) // self.step + 1, (start + length - 1 - first) // self.step + 1)
 
 
-def natural_floor(recipe: Recipe, seed: Seed, x: int, y: int, width: int, height: int) -> Cells:
-    """The automaton's floor in a window. It is grown with so much room all round that no edge is felt."""
+def natural_floor(recipe: Recipe, seed: Seed, x: int, y: int, window: Grid) -> Words:
+    """The automaton's floor in a window at (x, y). It is grown with so much room all round that no edge is felt."""
     reach = _reach(recipe)
     left = reach + (x - reach) % 64
-    grid = grid_of((height + 2 * reach, left + width + reach))
+    grid = grid_of((window.height + 2 * reach, left + window.width + reach))
     *_, walls = grow(grid, first_walls(grid, recipe, seed, x - left, y - reach), recipe)
-    return grid.unpack(~walls[reach : reach + height])[:, left : left + width]
+    return window.invert(grid.cropped(walls, left, reach, window))
 
 
 def chunk_floor(recipe: Recipe, seed: Seed, chunking: Chunking, column: int, row: int) -> Words:
-    """The packed floor that one chunk keeps and digs: the bodies of one region of positions."""
-    (step, margin), passage = chunking, recipe.passage
-    x, y = column * step - margin, row * step - margin
+    """The floor that one chunk keeps and digs: the bodies of one region of positions.
+
+    It is packed in step with the plane: each word starts at an x that is a multiple of 64.
+    """
+    margin, passage = chunking.margin, recipe.passage
+    x, y = chunking.start_of(column), chunking.start_of(row)
     grid = grid_of((chunking.size, chunking.size))
-    cells = natural_floor(recipe, seed, x, y, chunking.size, chunking.size)
-    gates = list(_gates(cells, seed, chunking, passage, column, row))
+    natural = natural_floor(recipe, seed, x, y, grid)
+    gates = list(_gates(grid.unpack(natural), seed, chunking, passage, column, row))
     pins = Pins(grid.empty(), grid.empty())
     for gate in gates:
         dig_body(bitmap(pins.floor), grid.geometry, passage, *gate)
     # Leaving the rim unused keeps the ways within `chunk_size` even of a body that just overhangs the chunk.
     needs = Needs(passage, passage, recipe.min_region, recipe.extra_tunnels, pins)
     diggable, core = grid.interior(passage), grid.interior(margin - passage)
-    natural, allowed = grid.pack(cells) & diggable, grid.interior(passage, passage)
-    rock = Rock(natural, allowed, passage, stream_key(seed, "tunnels"), x, y)
+    allowed = grid.interior(passage, passage)
+    rock = Rock(natural & diggable, allowed, passage, stream_key(seed, "tunnels"), x, y)
     regions = Regions(grid, roomy_floor(grid, rock, needs, core)[1])
     positions = regions.keep(_owned(regions, chunking, rock, gates))
     floor = covered_by(grid, positions, passage)
     join(Regions(grid, positions), floor, rock)
     add_loops(grid, floor, rock, recipe.extra_tunnels)
     open_corners(grid, floor, allowed, passage)
-    return floor
+    wider = grid_of((grid.height, grid.width + 64))
+    return wider.shifted(np.hstack([floor, np.zeros((grid.height, 1), np.uint64)]), 1, -(x % 64))
 
 
 def _gates(floor: Cells, seed: Seed, chunking: Chunking, passage: int, column: int, row: int) -> Iterator[Point]:

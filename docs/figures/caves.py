@@ -57,7 +57,7 @@ def sketches():
 
 def worlds():
     world = cavegen.World("cavern", seed=7, fill=0.51, noise={"scale": 40, "strength": 0.1})
-    save(sketch_of(world.window(-600, -200, 1200, 400)).convert("RGB"), "world.png")
+    save(sketch_of(world.window(-600, -350, 1200, 700)).convert("RGB"), "world.png")
     tile = cavegen.generate(width=48, height=32, edges="wrap", fill=0.5, seed=7)
     image = sketch_of(np.tile(tile.walls, (2, 4)), scale=6).convert("RGB")
     inside = np.zeros((64, 192), bool)
