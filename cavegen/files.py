@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -10,6 +12,8 @@ from cavegen.errors import CavegenError
 from cavegen.limits import MAX_FILE_BYTES
 
 PathLike = str | os.PathLike[str]
+
+_captured: ContextVar[dict[str, BytesIO] | None] = ContextVar("captured", default=None)
 
 
 @contextmanager
@@ -44,6 +48,9 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
     """A binary file that replaces `path` only once the block has ended well. Missing folders are made."""
     import safer
 
+    if (files := _captured.get()) is not None:
+        yield files.setdefault(Path(path).name, BytesIO())
+        return
     with explaining("write", path):
         target = Path(path).resolve()
         # Renaming over these would succeed, and destroy what the user meant to keep.
@@ -57,6 +64,17 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+
+
+@contextmanager
+def capturing() -> Iterator[dict[str, BytesIO]]:
+    """Within the block, and in this thread, files are not written but kept in a dict, by name."""
+    files: dict[str, BytesIO] = {}
+    token = _captured.set(files)
+    try:
+        yield files
+    finally:
+        _captured.reset(token)
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:

@@ -1,10 +1,8 @@
 """Many jobs on any `concurrent.futures.Executor`: results in order, in bounded memory. Nothing here knows caves."""
 
 import os
-import shutil
 import signal
 import sys
-import tempfile
 import threading
 import time
 from collections import deque
@@ -70,7 +68,6 @@ class Cores(Executor):
         self._max_workers = min(core_count(), MAX_WORKERS) if workers is None else workers
         check_whole("workers", self._max_workers, 1, MAX_WORKERS)
         self._pool: Any = None
-        self._scratch = ""  # the workers' temporary folder: killed, they cannot tidy up after themselves
         self._seconds_here = 0.0
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> "Future[Result]":
@@ -96,15 +93,13 @@ class Cores(Executor):
             results._writer.close()  # or the pool would wait for ever for the rest of a half-sent result
             for worker in workers:
                 worker.join()
-            shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _send(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> "Future[Result]":
         from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 
         if not self._pool:
-            self._scratch, context = tempfile.mkdtemp(prefix="cavegen-"), get_context(START_METHOD)
-            self._pool = ProcessPoolExecutor(self._max_workers, context, _become_worker, (self._scratch,))
+            self._pool = ProcessPoolExecutor(self._max_workers, get_context(START_METHOD), _become_worker)
         script = sys.modules["__main__"]
         if START_METHOD == "spawn":  # a new worker would run the user's script again, if it could see it
             sys.modules["__main__"] = ModuleType("__main__")
@@ -129,17 +124,15 @@ def _run_bundle(job: Callable[[Item], Result], bundle: list[Item]) -> tuple[list
     return [job(item) for item in bundle], time.perf_counter() - start
 
 
-def _become_worker(scratch: str) -> None:
-    tempfile.tempdir = scratch
+def _become_worker() -> None:
     os.environ["CAVEGEN_THREADS"] = "1"  # the other cores have workers of their own
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
-    threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _end_with_parent(scratch: str) -> None:
+def _end_with_parent() -> None:
     from multiprocessing import parent_process
 
     if parent := parent_process():
         parent.join()
-        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)

@@ -192,7 +192,7 @@ def test_a_full_disk_ends_the_batch_and_spoils_nothing():
 def test_a_stop_ends_every_worker_and_a_rerun_goes_on(cli, stop):
     command = ("batch", "classic", "--size", "30x20", "--workers", 2, "-o")
     with running(*command, "maps/{seed}.tmx", "--seeds", "1..900000") as process:
-        wait_until(lambda: list(Path("scratch").glob("*/cavegen-*")) and Path("maps/9.tmx").exists())
+        wait_until(Path("maps/500.tmx").exists)  # long after the work has spread to the workers
         if stop == "kill":
             process.kill()
         else:

@@ -1,6 +1,6 @@
 """Saving a map where there is no shared disk: a worker makes its bytes, and the caller writes them."""
 
-import tempfile
+import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ import msgspec
 from cavegen import __version__
 from cavegen.bulk.ledger import Ledger, digest_of
 from cavegen.cave import Cave
-from cavegen.files import read_bytes, write_bytes
+from cavegen.files import capturing, write_bytes
 from cavegen.formats.options import SaveOptions
 from cavegen.recipe import Recipe
 from cavegen.recipe_io import recipe_fields
@@ -36,9 +36,9 @@ def pack(save: Save, name: str, options: SaveOptions) -> Parcel | Save:
     """
     if options.tileset is not None:
         return save
-    with tempfile.TemporaryDirectory(prefix="cavegen-") as folder:
-        save(path := Path(folder, name))
-        return Parcel(read_bytes(path), next((file.name for file in path.parent.iterdir() if file != path), None))
+    with capturing() as files:
+        save(Path(os.devnull, name))  # no folder, so nothing on this disk can sway what is written
+    return Parcel(files.pop(name).getvalue(), next(iter(files), None))
 
 
 def origin_of(recipe: Recipe, *more: Any) -> str:
