@@ -87,6 +87,16 @@ def test_the_advice_on_solid_rock_works(cli, options):
         ("generate -o second.bmp", "Unknown map format"),
         ("generate -o second.vox", "cannot hold a 2D map"),
         ("generate --tile-size 0", "tile_size"),
+        ("generate --width 40", "Type --size WIDTHxHEIGHT"),
+        ("generate --preset halls", "cavegen generate NAME"),
+        ("generate cave.png", "type -o cave.png"),
+        ("generate glider", "cavegen life glider"),
+        ("generate -o -", "drop -o"),
+        ("generate --format tiles-csv -o second.png", "every -o"),
+        ("life glider --format life105 -o second.gif", "every -o"),
+        ("batch --seeds 1..2 --format mask-png -o {seed}.png", "every -o"),
+        ("genrate", "Did you mean 'generate'"),
+        ("convert kept.txt second.tmx", "type -o second.tmx"),
         ("convert missing.csv", "No such file"),
         ("convert kept.txt --passage 2", "Add --repair"),
     ],
@@ -99,6 +109,38 @@ def test_a_mistake_gets_one_message_and_harms_nothing(cli, command, message):
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("kept.txt", "#.\n")]
 
 
+@pytest.mark.parametrize(
+    ("mine", "command"),
+    [
+        ("a.tmx", "convert a.tmx --repair"),
+        ("a.tmj", "convert a.tmj"),
+        ("a.ldtk", "convert a.ldtk"),
+        ("a.txt", "generate --sketch a.txt"),
+        ("a.png", "generate --tileset a.png"),
+        ("a.png", "inspect a.png"),
+    ],
+)
+def test_an_output_does_not_replace_an_input_that_holds_more(cli, mine, command):
+    cavegen.generate(seed=1).save(mine)
+    before = Path(mine).read_bytes()
+    assert "would replace" in cli(*command.split(), "-o", Path(mine).resolve(), status=2).stderr
+    assert Path(mine).read_bytes() == before
+
+
+def test_a_plain_map_is_repaired_in_place(cli):
+    cli("generate", "--seed", 1, "--connect", "none", "-o", "a.csv")
+    cli("convert", "a.csv", "--repair", "-o", "a.csv")
+    assert cavegen.load("a.csv").metrics.regions == 1
+
+
+def test_a_format_with_no_file_is_not_ignored(cli):
+    assert "Add -o" in cli("generate", "--format", "json", status=2).stderr
+
+
+def test_a_lone_seed_is_told_from_a_count(cli):
+    assert "type --seeds 1..50" in cli("batch", "--seeds", 50).stderr
+
+
 def test_unwritable_paths(cli):
     Path("file").touch()
     Path("folder.png").mkdir()
@@ -107,13 +149,27 @@ def test_unwritable_paths(cli):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_help_has_examples(cli, name):
-    assert f"  cavegen {name}" in cli(name, "--help").stdout.partition("Example")[2]
+def test_help_has_examples_and_fits_a_terminal(cli, name):
+    text = cli("help", name).stdout
+    assert f"  cavegen {name}" in text.partition("Example")[2]
+    assert max(map(len, text.splitlines())) <= 80
 
 
-def test_the_shell_completes_presets():
-    typed = {"_CAVEGEN_COMPLETE": "bash_complete", "COMP_WORDS": "cavegen generate hal", "COMP_CWORD": "2"}
-    assert subprocess.check_output(CAVEGEN, env=os.environ | typed, text=True).split() == ["plain,halls"]
+@pytest.mark.parametrize(
+    ("words", "offer"),
+    [
+        ("gen", "plain,generate"),
+        ("generate hal", "plain,halls"),
+        ("generate ./mi", "file,./mi"),
+        ("studio gos", "plain,gosper-gun"),
+        ("generate --theme la", "plain,lava"),
+        ("convert --connect l", "plain,largest"),
+    ],
+)
+def test_the_shell_completes(words, offer):
+    typed = {"COMP_WORDS": f"cavegen {words}", "COMP_CWORD": str(len(words.split()))}
+    offers = subprocess.check_output(CAVEGEN, env=os.environ | typed | {"_CAVEGEN_COMPLETE": "bash_complete"})
+    assert offers.decode().split() == [offer]
 
 
 @pytest.mark.parametrize(("arguments", "heavy"), [("--help", "numpy"), ("generate", "numba")])

@@ -89,4 +89,4 @@ def test_mistakes(cli, rooms):
     assert "must end in .png" in cli("inspect", rooms, "-o", "drawn.tmx", status=2).stderr
     assert "Add -o" in cli("inspect", rooms, "--json", "--draw", "distance", status=2).stderr
     cli("convert", rooms, "-o", "rooms.png")
-    assert "would replace the map" in cli("inspect", "rooms.png", "-o", "./rooms.png", status=2).stderr
+    assert "would replace your own rooms.png" in cli("inspect", "rooms.png", "-o", "./rooms.png", status=2).stderr

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from cavegen import __version__
-from cavegen.errors import CavegenError
+from cavegen.errors import CavegenError, unknown
 
 COMMANDS = {
     "generate": "Make a cave, and draw it or save it.",
@@ -37,6 +37,18 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"cavegen.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "help":
+            if len(args) == 1:
+                click.echo(ctx.get_help())
+                ctx.exit()
+            args = [*args[1:], "--help"]
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            raise unknown("command", args[0], COMMANDS)
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
@@ -46,11 +58,25 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except CavegenError as error:
             raise _Mistake(str(error)) from None
+        except click.NoSuchOption as error:
+            if error.ctx and (cure := _cure_for(error.option_name, error.ctx.command)):
+                raise _Mistake(f"There is no option {error.option_name}. {cure}") from None
+            raise
         except MemoryError:
             raise _Mistake("There is not enough memory for this job. Try a smaller size.") from None
         except KeyboardInterrupt:
             click.echo("\nStopped.", err=True)
             sys.exit(130)
+
+
+def _cure_for(option: str, command: click.Command) -> str | None:
+    """What to type in place of an option that the Python API or the docs' wording leads people to try."""
+    takes = {param.name: param.metavar or "" for param in command.params}
+    if option in ("--width", "--height", "--depth") and takes.get("size") == "WIDTHxHEIGHT":
+        return "Type --size WIDTHxHEIGHT, such as --size 80x50."
+    if option in ("--preset", "--recipe") and "PRESET" in takes.get("source", ""):
+        return f"Name it straight after the command: cavegen {command.name} NAME."
+    return None
 
 
 @click.group(
@@ -65,4 +91,5 @@ def main() -> None:
       cavegen generate
       cavegen generate halls --size 120x80 --seed 42 -o level.tmx -o level.png
       cavegen convert my-map.csv --repair -o playable.csv
+      cavegen generate --help
     """

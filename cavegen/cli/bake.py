@@ -8,31 +8,35 @@ import click
 import cavegen
 from cavegen.cli.batch import tell_backups
 from cavegen.cli.cluster import cluster_options, executor_of
-from cavegen.cli.options import look_options, overrides_of, parse_size, preset_names, recipe_options, take_look
+from cavegen.cli.help import HeadedCommand, cave_sources
+from cavegen.cli.options import look_options, overrides_of, parse_size, recipe_options, take_look
 from cavegen.cli.output import progress, tell
 from cavegen.errors import CavegenError
 
 
-@click.command("bake")
-@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=preset_names)
+@click.command("bake", cls=HeadedCommand)
+@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=cave_sources)
 @click.option("-o", "--output", required=True, type=click.Path(), help="A .npy array, or a Tiled .world.")
 @click.option("--at", default="0,0", metavar="X,Y", help="The region's top-left cell. By default, 0,0.")
-@click.option("--map-size", default=256, help="Cells a side of each map of a .world. By default, 256.")
+@click.option("--map-size", default=256, metavar="N", help="Cells a side of each map of a .world. By default, 256.")
 @cluster_options
-@recipe_options
-@look_options
+@recipe_options(
+    size="The region's, in cells. By default, 1024x1024.", edges=None, border=None, sketch=None, entrances=None,
+    connect="tunnel or none: an endless world has no largest region.",
+)  # fmt: skip
+@look_options(format="Of a .world's maps: tmx, or tmj for JSON.", smooth=None)
 def command(
     source: str, output: str, at: str, map_size: int, workers: int | None, cluster: str | None, **options: Any
 ) -> None:
-    """Write a region of an endless world to disk. --size is the region's, and has no limit.
+    """Write a region of an endless world to disk. Memory does not limit its size.
 
     Run the same command again, with the same seed, to go on after an interruption.
-    The maps of a .world go in a folder of its name, as tmx or, with --format tmj, as JSON.
+    The maps of a .world go in a folder of its name.
 
     \b
     Examples:
       cavegen bake cavern --seed 7 --size 1024x1024 -o deep.world
-      cavegen bake tunnels --seed 7 --at -20000,-20000 --size 40000x40000 -o deep.npy
+      cavegen bake --seed 7 --at -5000,-5000 --size 10000x10000 -o deep.npy
     """
     from cavegen.bulk.bake import bake
 

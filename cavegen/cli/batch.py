@@ -8,8 +8,9 @@ import click
 
 import cavegen
 from cavegen.cli.cluster import cluster_options, executor_of
-from cavegen.cli.options import look_options, output_option, overrides_of, preset_names, recipe_options, take_look
-from cavegen.cli.output import progress, tell
+from cavegen.cli.help import HeadedCommand, cave_sources
+from cavegen.cli.options import look_options, output_option, overrides_of, recipe_options, take_look
+from cavegen.cli.output import check_names, progress, tell
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -19,15 +20,20 @@ if TYPE_CHECKING:
 SHOWN_FAILURES = 10
 
 
-@click.command("batch")
-@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=preset_names)
+@click.command("batch", cls=HeadedCommand)
+@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=cave_sources)
 @click.option("--seeds", multiple=True, metavar="FIRST..LAST", help="A range, or a list such as 7,42,100..120.")
 @output_option
-@click.option("--keep", multiple=True, metavar="METRIC=RANGE", help="Keep only caves with, say, loops=5..10.")
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="METRIC=RANGE",
+    help="Keep only caves with, say, loops=5..10. Repeat it for several.",
+)
 @click.option("--csv", "table", type=click.Path(), help="The table of metrics. By default, batch.csv among the maps.")
 @cluster_options
-@recipe_options
-@look_options
+@recipe_options(seed=None)
+@look_options()
 def command(
     source: str, seeds: tuple[str, ...], outputs: tuple[str, ...], keep: tuple[str, ...], table: str | None,
     workers: int | None, cluster: str | None, **options: Any,
@@ -40,7 +46,7 @@ def command(
     \b
     Examples:
       cavegen batch cavern --seeds 1..1000 -o 'maps/{seed}.tmx'
-      cavegen batch halls --seeds 1..5000 --keep loops=5..10 --keep path=150.. -o 'best/{seed:04}.png'
+      cavegen batch halls --seeds 1..5000 --keep loops=5..10 -o '{seed:04}.png'
       cavegen batch --seeds 1..100 --size 200x200 > metrics.csv
     """
     from cavegen.bulk.batch import run_batch
@@ -49,6 +55,7 @@ def command(
     if options["seed"] is not None:
         raise cavegen.CavegenError(f"A batch has many seeds. Type --seeds {options['seed']}, not --seed.")
     look, all_seeds = take_look(options), seeds_of("\n".join(seeds))
+    check_names(outputs, look["format"])
     recipe = cavegen.Recipe.load(source, **overrides_of(options))
     printed = table == "-" or not (outputs or table)
     bar = nullcontext(lambda done: None) if printed and sys.stdout.isatty() else progress("Caves", len(all_seeds))
@@ -64,6 +71,8 @@ def command(
         where = sys.stdout if printed else table
         batch = run_batch(recipe, all_seeds, outputs, keep=keep, table=where, executor=executor, report=report, **look)
     _sum_up(batch, len(all_seeds))
+    if len(seeds) == 1 and seeds[0].isdecimal() and seeds[0] not in ("0", "1"):
+        tell(f"--seeds {seeds[0]} is that one seed. For so many caves, type --seeds 1..{seeds[0]}")
     if batch.failed:
         sys.exit(1)
 

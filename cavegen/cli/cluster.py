@@ -19,7 +19,9 @@ CONNECT_SECONDS = 10
 
 def cluster_options(command: Command) -> Command:
     """Give a command the options `workers` and `cluster`, to pass to `executor_of`."""
-    workers = click.option("--workers", type=int, help="How many processes to use. By default, one a core.")
+    workers = click.option(
+        "--workers", type=int, metavar="N", help="How many processes to use. By default, one a core."
+    )
     cluster = click.option("--cluster", metavar="ADDRESS", help="Work on the Dask cluster with this scheduler.")
     return workers(cluster(command))
 

@@ -1,12 +1,14 @@
 """`cavegen generate`."""
 
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import cavegen
-from cavegen.cli.options import look_options, output_option, overrides_of, preset_names, recipe_options, take_look
+from cavegen.cli.help import HeadedCommand, cave_sources
+from cavegen.cli.options import look_options, output_option, overrides_of, recipe_options, take_look
 from cavegen.cli.output import check_outputs, compute, deliver, tell
 
 if TYPE_CHECKING:
@@ -16,15 +18,16 @@ NEARLY_SOLID = 0.12  # a share of floor
 SOLID_FOR_A_TUTORIAL = 0.35
 
 
-@click.command("generate")
-@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=preset_names)
-@recipe_options
+@click.command("generate", cls=HeadedCommand)
+@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=cave_sources)
 @output_option
-@look_options
+@recipe_options()
+@look_options()
 def command(source: str, outputs: tuple[str, ...], **options: Any) -> None:
     """Make a cave. With no -o, draw it.
 
-    The suffix of each -o picks its format: png, gif, svg, txt, csv, json, npy, tmx, tmj, tscn, ldtk, vox or glb.
+    The suffix of each -o picks its format: png, gif, svg, txt, csv, grid, json, npy, tmx, tmj, tscn, ldtk, vox or glb.
+    `cavegen presets` lists the presets; the default is cavern.
 
     \b
     Examples:
@@ -32,9 +35,15 @@ def command(source: str, outputs: tuple[str, ...], **options: Any) -> None:
       cavegen generate classic --size 120x60 --seed 42 --fill 47%
       cavegen generate halls --passage 3 -o level.tmx -o level.png
     """
+    from cavegen.formats import FORMATS
+
     look = take_look(options)
+    if source.lower() in cavegen.life_presets():
+        raise cavegen.CavegenError(f"{source} is a simulation, not a cave. Type: cavegen life {source}")
+    if Path(source).suffix.lower().removeprefix(".") in FORMATS and not Path(source).exists():
+        raise cavegen.CavegenError(f"{source} is no preset or recipe. To write that file, type -o {source}")
     recipe = cavegen.Recipe.load(source, **overrides_of(options))
-    check_outputs(outputs, look, len(recipe.shape))
+    check_outputs(outputs, look, len(recipe.shape), [source, options["sketch"]])
     try:
         cave = compute("Growing the cave", math.prod(recipe.shape), lambda: cavegen.generate(recipe))
     except cavegen.CavegenError as error:
@@ -63,7 +72,7 @@ def _solid_rock_advice(recipe: "Recipe", cave: "Cave") -> str | None:
     elif floor < NEARLY_SOLID and not recipe.sketch:
         if isinstance(recipe.fill, float | int) and recipe.fill > 0.5:
             return f"{problem} Start with less wall: type --fill 0.45."
-        return f"{problem} Lower --fill or --steps" + (
-            "." if recipe.depth else ", or type --birth-limit 5 --death-limit 4."
-        )
+        if recipe.depth or (recipe.birth_limit, recipe.death_limit) == (5, 4):
+            return f"{problem} Lower --fill or --steps, or raise --size."
+        return f"{problem} Lower --fill or --steps, or type --birth-limit 5 --death-limit 4."
     return None

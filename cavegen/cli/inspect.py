@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import cavegen
+from cavegen.cli.help import one_of
 from cavegen.cli.options import layer_option
-from cavegen.cli.output import tell, working
+from cavegen.cli.output import check_names, tell, working
 
 if TYPE_CHECKING:
     from cavegen import Cave
@@ -18,10 +19,10 @@ if TYPE_CHECKING:
 @click.command("inspect")
 @click.argument("source", metavar="MAP", type=click.Path())
 @layer_option
-@click.option("--passage", type=int, help="Measure for a body of this width, not the map's own.")
+@click.option("--passage", type=int, metavar="N", help="Measure for a body of this width, not the map's own.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with the chambers and the whole recipe.")
-@click.option("--draw", metavar="distance|chambers|chokepoints", help="Draw this over the map.")
-@click.option("-o", "--output", type=click.Path(), help="Save the drawing as a .png.")
+@click.option("--draw", **one_of("distance", "chambers", "chokepoints"), help="Draw this over the map.")
+@click.option("-o", "--output", type=click.Path(), help="Save the drawing, by default of chambers, as a .png.")
 def command(
     source: str, layer: str | None, passage: int | None, as_json: bool, draw: str | None, output: str | None
 ) -> None:
@@ -36,8 +37,7 @@ def command(
     """
     if output and Path(output).suffix.lower() != ".png":
         raise cavegen.CavegenError(f"-o saves a drawing, so {output} must end in .png. To save a map, use `convert`.")
-    if output and Path(output).resolve() == Path(source).resolve():
-        raise cavegen.CavegenError(f"The drawing would replace the map {source}. Name another file.")
+    check_names([output] if output else [], None, [source])
     if draw and as_json and not output:
         raise cavegen.CavegenError("A drawing cannot be printed with --json. Add -o drawing.png.")
     cave = cavegen.load(source, layer=layer)

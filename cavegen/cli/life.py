@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import cavegen
+from cavegen.cli.help import life_sources, one_of
 from cavegen.cli.options import output_option, parse_size
-from cavegen.cli.output import progress, tell
-from cavegen.errors import CavegenError
+from cavegen.cli.output import check_names, progress, tell
+from cavegen.errors import CavegenError, check_whole
 
 if TYPE_CHECKING:
     from cavegen.life.cycles import Outcome
@@ -18,31 +19,29 @@ if TYPE_CHECKING:
 STEPS_UNTIL_STABLE = 10_000
 
 
-def _sources(ctx: click.Context, param: click.Parameter, typed: str) -> list[Any]:
-    from click.shell_completion import CompletionItem
-
-    return [name for name in cavegen.life_presets() if name.startswith(typed)] or [CompletionItem(typed, type="file")]
-
-
 @click.command("life")
-@click.argument("source", metavar="[PRESET|FILE]", default="life", shell_complete=_sources)
-@click.option("--steps", type=click.IntRange(0, 2**63 - 1), metavar="N", help="Run this many generations, and report.")
-@click.option("--until-stable", is_flag=True, help="Stop when it dies or repeats, or at --steps (default 10,000).")
+@click.argument("source", metavar="[PRESET|FILE]", default="life", shell_complete=life_sources)
+@click.option("--steps", type=int, metavar="N", help="Run this many generations, and report.")
+@click.option("--until-stable", is_flag=True, help="Stop once it dies or repeats, or at --steps: by default, 10,000.")
 @click.option("--rule", help="A rule such as B36/S23, in place of the pattern's own.")
 @click.option("--size", metavar="WIDTHxHEIGHT", help="Run on a board, not the unbounded plane.")
-@click.option("--edges", metavar="dead|alive|wrap|plane", help="What lies outside the board; plane for no board.")
+@click.option(
+    "--edges", **one_of("dead", "alive", "wrap", "plane"), help="What lies outside the board; plane for none."
+)
 @click.option("--seed", help="For a soup or division: a whole number or any text. With none, one is drawn.")
 @click.option("--fill", metavar="CHANCE", help="The chance that a cell of a soup starts alive: 0.35 or 35%.")
-@click.option("--division-age", type=int, help="A cell older than this may divide (5).")
-@click.option("--division-neighbours", type=int, help="It must have exactly this many live neighbours (2).")
-@click.option("--division-chance", metavar="CHANCE", help="It then divides with this chance (0.5).")
+@click.option("--division-age", type=int, metavar="N", help="A cell older than this may divide. By default, 5.")
+@click.option(
+    "--division-neighbours", type=int, metavar="N", help="It needs just so many live neighbours. By default, 2."
+)
+@click.option("--division-chance", metavar="CHANCE", help="It then divides with this chance. By default, 0.5.")
 @output_option
 @click.option("--format", help="The format to write, if not the suffix's: life105, life106, ...")
-@click.option("--scale", type=int, help="Pixels a cell, in a PNG or GIF.")
+@click.option("--scale", type=int, metavar="N", help="Pixels a cell, in a PNG or GIF.")
 @click.option("--view", metavar="WIDTHxHEIGHT", help="Picture only so many cells, around where the pattern starts.")
-@click.option("--every", type=int, help="Generations a frame, in a GIF.")
+@click.option("--every", type=int, metavar="N", help="Generations a frame, in a GIF.")
 @click.option("--log", type=click.Path(), help="Write each division to this file, as CSV.")
-@click.option("--cave", "caves", multiple=True, type=click.Path(), help="Write the end as a playable cave: .tmx, ...")
+@click.option("--cave", "caves", multiple=True, type=click.Path(), help="Write the last generation as a playable cave.")
 @click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 def command(
     source: str, steps: int | None, until_stable: bool, outputs: tuple[str, ...], format: str | None, log: str | None,
@@ -60,11 +59,13 @@ def command(
       cavegen life acorn --steps 5206 -o ash.rle -o ash.png
       cavegen life pattern.rle --steps 500 --view 160x120 -o pattern.gif
       cavegen life pattern.rle --until-stable --json
-      cavegen life division --seed 7 --steps 300 -o colony.gif --log divisions.csv
+      cavegen life division --steps 300 -o colony.gif --log divisions.csv
     """
     from cavegen.formats import check_writable
     from cavegen.life.saving import RECORDINGS, Options, check_output
 
+    check_whole("--steps", steps or 0, 0, 2**63 - 1)
+    check_names(outputs, format)
     look: dict[str, Any] = {"scale": scale, "every": every, "view": view and (0, 0, *_sides(view))}
     files = [(path, check_output(path, format, look)[0]) for path in outputs] + ([(log, "divisions")] if log else [])
     for path in caves:

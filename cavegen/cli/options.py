@@ -6,64 +6,81 @@ from typing import Any, TypeVar
 
 import click
 
+import cavegen
+from cavegen.cli.help import SharedOption, completing, one_of
 from cavegen.errors import CavegenError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 LOOK_NAMES = ("format", "tile_size", "tiling", "tileset", "smooth")
 
 
-def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
+def _group(heading: str, options: dict[str, dict[str, Any]]) -> Callable[..., Callable[[Command], Command]]:
+    """Options under one heading. A command passes `name="help"` to reword one, or `name=None` to leave it unlisted."""
 
-    return decorate
+    def reworded(**helps: str | None) -> Callable[[Command], Command]:
+        def decorate(command: Command) -> Command:
+            for name, settings in reversed(options.items()):
+                text = helps.get(name, settings["help"])
+                flags = ("--set", name) if name == "settings" else ("--" + name.replace("_", "-"),)
+                shown = settings | {"help": text, "hidden": text is None}
+                command = click.option(*flags, cls=SharedOption, heading=heading, **shown)(command)
+            return command
+
+        return decorate
+
+    return reworded
 
 
-repair_options = _group(
-    click.option("--connect", metavar="tunnel|largest|none", help="How to make the cave one piece."),
-    click.option("--passage", type=int, help="The width, in cells, of a body that reaches all floor."),
-    click.option("--border", type=int, help="How many outer cells are wall."),
-    click.option("--min-region", type=int, help="Pockets of fewer floor cells are filled, not joined."),
-    click.option("--extra-tunnels", type=int, help="How many more tunnels to dig, to make loops."),
-)
-theme_option = click.option("--theme", help="The art: stone, moss, ice, lava, sand, crystal or islands.")
+def _number(help: str) -> dict[str, Any]:
+    return {"type": int, "metavar": "N", "help": help}
+
+
+_REPAIR = {
+    "connect": one_of("tunnel", "largest", "none") | {"help": "How to make the cave one piece."},
+    "passage": _number("The width, in cells, of a body that reaches all floor."),
+    "border": _number("How many outer cells are wall."),
+    "min_region": _number("Pockets of fewer floor cells are filled, not joined."),
+    "extra_tunnels": _number("How many more tunnels to dig, to make loops."),
+}
+_THEME = {
+    "metavar": "NAME",
+    "shell_complete": completing(lambda: cavegen.THEMES),
+    "help": "The art: stone, moss, ice, lava, sand, crystal or islands.",
+}
+repair_options = _group("With --repair", _REPAIR)
 recipe_options = _group(
-    click.option("--size", metavar="WIDTHxHEIGHT", help="In cells. Add xDEPTH for 3D."),
-    click.option("--seed", help="A whole number or any text. With none, one is drawn."),
-    click.option("--fill", metavar="CHANCE", help="The chance that a cell starts as wall: 0.45 or 45%."),
-    click.option("--birth-limit", type=int, help="Floor becomes wall with at least this many wall neighbours."),
-    click.option("--death-limit", type=int, help="Wall stays with at least this many wall neighbours."),
-    click.option("--steps", type=int, help="How many times the rule is applied."),
-    click.option("--rule", help="A rule such as B5678/S45678, in place of the limits."),
-    click.option("--edges", metavar="alive|dead|wrap", help="What lies outside the map."),
-    repair_options,
-    click.option("--sketch", type=click.Path(), help="A .txt or .png that pins cells to wall or floor."),
-    click.option("--entrances", metavar="SIDES", help="Openings in the border, such as left,right."),
-    theme_option,
-    click.option("--set", "settings", multiple=True, metavar="FIELD=VALUE", help="Any other field: noise.scale=30."),
+    "In place of the recipe's own",
+    {
+        "size": {"metavar": "WIDTHxHEIGHT", "help": "In cells. For the preset caverns-3d, add xDEPTH."},
+        "seed": {"help": "A whole number or any text. With none, one is drawn."},
+        "fill": {"metavar": "CHANCE", "help": "The chance that a cell starts as wall: 0.45 or 45%."},
+        "birth_limit": _number("Floor becomes wall with at least this many wall neighbours."),
+        "death_limit": _number("Wall stays with at least this many wall neighbours."),
+        "steps": _number("How many times the rule is applied."),
+        "rule": {"help": "A rule such as B5678/S45678, in place of the limits."},
+        "edges": one_of("alive", "dead", "wrap") | {"help": "Outside the map lies wall, floor, or its other side."},
+        **_REPAIR,
+        "sketch": {"type": click.Path(), "help": "A .txt or .png that pins cells to wall or floor."},
+        "entrances": {"metavar": "SIDES", "help": "Openings in the border, such as left,right."},
+        "theme": _THEME,
+        "settings": {"multiple": True, "metavar": "FIELD=VALUE", "help": "Any other field: noise.scale=30."},
+    },
 )
 look_options = _group(
-    click.option("--format", help="The format to write, if not the suffix's: tiles-csv, mask-png, ..."),
-    click.option("--tile-size", type=int, help="Pixels a cell, in pictures and tilemaps."),
-    click.option("--tiling", metavar="blob|corner", help="47-tile blob art, or 16-tile corner art."),
-    click.option("--tileset", type=click.Path(), help="Your own tiles: a Tiled .tsx with a wang set, or an image."),
-    click.option("--smooth", type=int, help="How many times to round an .svg or a .glb."),
+    "How files are written",
+    {
+        "format": {"metavar": "NAME", "help": "Where no suffix tells it: tiles-csv or mask-png."},
+        "tile_size": _number("Pixels a cell, in pictures and tilemaps."),
+        "tiling": one_of("blob", "corner") | {"help": "47-tile blob art, or 16-tile corner art."},
+        "tileset": {"type": click.Path(), "help": "Your own tiles: a Tiled .tsx with a terrain set, or an image."},
+        "smooth": _number("How many times to round an .svg or a .glb."),
+    },
 )
+theme_option = _group("How files are written", {"theme": _THEME})()
 output_option = click.option(
     "-o", "--output", "outputs", multiple=True, type=click.Path(), help="A file to write. Repeat it for several."
 )
-layer_option = click.option("--layer", help="The layer of a tilemap that holds the walls.")
-
-
-def preset_names(ctx: click.Context, param: click.Parameter, typed: str) -> list[Any]:
-    """Shell completion for a preset or a file."""
-    from click.shell_completion import CompletionItem
-
-    from cavegen.presets import cave_presets
-
-    return [name for name in cave_presets() if name.startswith(typed)] or [CompletionItem(typed, type="file")]
+layer_option = click.option("--layer", metavar="NAME", help="The layer of a tilemap that holds the walls.")
 
 
 def parse_size(text: str) -> dict[str, int]:

@@ -1,11 +1,15 @@
 """How commands show a cave, save it, and report progress."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from itertools import product
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from cavegen.errors import CavegenError
 
 if TYPE_CHECKING:
     from cavegen.cave import Cave
@@ -19,11 +23,34 @@ def tell(message: str) -> None:
     click.echo(message, err=True)
 
 
-def check_outputs(outputs: Sequence[str], look: dict[str, Any], dimensions: int) -> None:
+def check_names(outputs: Sequence[str], format: str | None, inputs: Iterable[str | None] = ()) -> None:
+    """Refuse outputs that would be misnamed, or would replace an input from which they could not be made again."""
+    if "-" in outputs:
+        raise CavegenError("-o takes a file's name, and - is none. Name a file, or drop -o to print the result.")
+    if format and not outputs:
+        raise CavegenError("--format says how to write a file. Add -o and the file's name.")
+    if format and len({Path(path).suffix.lower() for path in outputs}) > 1:
+        raise CavegenError(f"--format {format} would apply to every -o, whatever its suffix. Run the command for each.")
+    for path, source in product(outputs, filter(None, inputs)):
+        if _same_file(path, source):
+            raise CavegenError(f"-o {path} would replace your own {source}, and lose what it holds. Name another file.")
+
+
+def _same_file(one: str, other: str) -> bool:
+    try:
+        return Path(one).samefile(other)
+    except OSError:  # a new file; the reader or the writer reports anything worse
+        return False
+
+
+def check_outputs(
+    outputs: Sequence[str], look: dict[str, Any], dimensions: int, inputs: Iterable[str | None] = ()
+) -> None:
     """Refuse unknown formats and options before any work is done or any file is written."""
     from cavegen.formats import check_writable
     from cavegen.formats.options import SaveOptions
 
+    check_names(outputs, look["format"], [*inputs, look["tileset"]])
     SaveOptions.of({name: value for name, value in look.items() if name != "format"})
     for path in outputs:
         check_writable(path, look["format"], dimensions)

@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import cavegen
-from cavegen.cli.options import layer_option, overrides_of, preset_names, recipe_options
+from cavegen.cli.help import HeadedCommand, cave_sources
+from cavegen.cli.options import layer_option, overrides_of, recipe_options
 from cavegen.errors import check_choice
 
 if TYPE_CHECKING:
     from demo_game.rules.levels import Descent
 
 
-@click.command("play")
-@click.argument("source", metavar="[PRESET|RECIPE.toml|MAP]", required=False, shell_complete=preset_names)
+@click.command("play", cls=HeadedCommand)
+@click.argument("source", metavar="[PRESET|RECIPE.toml|MAP]", required=False, shell_complete=cave_sources)
 @click.option("--endless", is_flag=True, help="Walk one cave that has no edges.")
-@recipe_options
 @layer_option
+@recipe_options(size="In cells.")
 def command(source: str | None, endless: bool, layer: str | None, **options: Any) -> None:
     """Walk through caves: gather gems, open chests, and find the stairs down. H lists the keys.
 

@@ -45,7 +45,7 @@ def install(editor: str, folder: Path | None, force: bool) -> None:
 
 @command.command("tiled-generate", hidden=True, add_help_option=False)
 @click.argument("source", default="cavern")
-@recipe_options
+@recipe_options()
 def tiled_generate(source: str, **options: Any) -> None:
     """Read the open map from standard input, and print the edits that fill it."""
     from cavegen.plugins.tiled_edits import generate_in

@@ -2,13 +2,13 @@
 
 import click
 
-from cavegen.cli.options import preset_names
+from cavegen.cli.help import any_source
 from cavegen.errors import check_choice
 from cavegen.presets import cave_presets, life_presets, preset_path, summary_of
 
 
 @click.command("presets")
-@click.argument("name", required=False, shell_complete=preset_names)
+@click.argument("name", required=False, shell_complete=any_source)
 def command(name: str | None) -> None:
     """List the presets, or print one to copy and edit.
 

@@ -18,7 +18,7 @@ _REDRAW_SECONDS = 0.2
 
 
 @click.command("puzzle")
-@click.option("--size", default=4, show_default=True, help="Tiles a side, from 2 to 10.")
+@click.option("--size", default=4, metavar="N", help="Tiles a side, from 2 to 10. By default, 4.")
 @click.option("--seed", help="A whole number or any text. The same seed gives the same shuffle.")
 def command(size: int, seed: str | None) -> None:
     """Play the sliding puzzle in the terminal: put the tiles in order, with the blank last.

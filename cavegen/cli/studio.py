@@ -4,18 +4,19 @@ from typing import Any
 
 import click
 
-from cavegen.cli.options import overrides_of, preset_names, recipe_options
+from cavegen.cli.help import HeadedCommand, any_source
+from cavegen.cli.options import overrides_of, recipe_options
 from cavegen.cli.output import tell
 
 
-@click.command("studio")
-@click.argument("source", metavar="[PRESET|RECIPE.toml|PATTERN]", required=False, shell_complete=preset_names)
-@recipe_options
+@click.command("studio", cls=HeadedCommand)
+@click.argument("source", metavar="[PRESET|RECIPE.toml|PATTERN]", required=False, shell_complete=any_source)
 @click.option("--life", is_flag=True, help="Run a TOML file as a simulation, though it could be a recipe too.")
+@recipe_options(size="In cells.")
 def command(source: str | None, life: bool, **options: Any) -> None:
     """Tune a recipe with sliders, or watch a simulation.
 
-    With nothing named and no options, it reopens the work that you last left unsaved.
+    With nothing named and no options, it reopens the work that you last left unsaved. It needs the extra cavegen[demo].
 
     \b
     Examples:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cavegen.cli.cluster import cluster_options, executor_of
-from cavegen.cli.options import overrides_of, preset_names, recipe_options
+from cavegen.cli.help import HeadedCommand, any_source
+from cavegen.cli.options import overrides_of, recipe_options
 from cavegen.cli.output import progress, tell
 from cavegen.errors import CavegenError
 
@@ -16,18 +17,20 @@ if TYPE_CHECKING:
     from cavegen.tuning.sweeping import Sweep
 
 
-@click.command("sweep")
-@click.argument("source", metavar="[PRESET|FILE]", required=False, shell_complete=preset_names)
-@click.option("--vary", "varied", multiple=True, metavar="FIELD[=VALUES]", help="One field, or given twice, two.")
-@click.option("--seeds", default="8", metavar="COUNT|A..B", help="How many seeds, or which. The default is 8.")
-@click.option("--metric", help="What to print and plot: open, unless you say; for a simulation, population.")
+@click.command("sweep", cls=HeadedCommand)
+@click.argument("source", metavar="[PRESET|FILE]", required=False, shell_complete=any_source)
+@click.option(
+    "--vary", "varied", multiple=True, metavar="FIELD[=VALUES]", help="A field to vary. Repeat it for a second."
+)
+@click.option("--seeds", default="8", metavar="COUNT|A..B", help="How many seeds, or which. By default, 8.")
+@click.option("--metric", help="What to print and plot. By default, open, or a simulation's population.")
 @click.option(
     "-o", "--output", "outputs", multiple=True, type=click.Path(),
     help="A .png for the contact sheet, a .csv for every metric, or a folder for those and the plot.",
 )  # fmt: skip
 @click.option("--plot", "plots", multiple=True, type=click.Path(), help="A .png, .svg or .pdf for the plot.")
 @cluster_options
-@recipe_options
+@recipe_options(seed="The first seed, where --seeds is a count. By default, 1.")
 def command(
     source: str | None, varied: tuple[str, ...], seeds: str, metric: str | None, outputs: tuple[str, ...],
     plots: tuple[str, ...], workers: int | None, cluster: str | None, **options: Any,
@@ -41,8 +44,8 @@ def command(
     Examples:
       cavegen sweep
       cavegen sweep classic --vary fill --vary steps=1,2,5 --metric loops
-      cavegen sweep --vary fill=0.35..0.60:0.01 --seeds 100 --plot open.svg -o runs.csv
-      cavegen sweep division --vary division_age=2..8 --vary division_chance --steps 150
+      cavegen sweep --vary fill=0.35..0.60:0.01 --seeds 100 --plot open.svg
+      cavegen sweep division --vary division_age=2..8 --vary division_chance
     """
     import numpy as np
 

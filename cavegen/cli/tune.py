@@ -6,18 +6,19 @@ from typing import Any
 import click
 
 import cavegen
-from cavegen.cli.options import layer_option, overrides_of, preset_names, recipe_options
+from cavegen.cli.help import HeadedCommand, cave_sources
+from cavegen.cli.options import layer_option, overrides_of, recipe_options
 from cavegen.cli.output import progress, tell
 
 
-@click.command("tune")
-@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=preset_names)
+@click.command("tune", cls=HeadedCommand)
+@click.argument("source", metavar="[PRESET|RECIPE.toml]", default="cavern", shell_complete=cave_sources)
 @click.option("--target", "targets", multiple=True, metavar="METRIC=VALUE", help="Such as open=0.40 or loops=5..10.")
 @click.option("--like", metavar="MAP", type=click.Path(), help="Take the targets and the size from this map.")
 @layer_option
 @click.option("--pin", "pins", multiple=True, metavar="FIELD", help="Keep the recipe's own fill, limit or steps.")
 @click.option("-o", "--output", type=click.Path(), help="The .toml file to write. With none, the recipe is printed.")
-@recipe_options
+@recipe_options(seed="A seed to write into the recipe. The search does not use it.")
 def command(
     source: str, targets: tuple[str, ...], like: str | None, layer: str | None, pins: tuple[str, ...],
     output: str | None, **options: Any,
@@ -39,6 +40,8 @@ def command(
 
     if output and Path(output).suffix.lower() != ".toml":
         raise cavegen.CavegenError(f"tune writes a recipe, so {output} must end in .toml. Then `generate` makes maps.")
+    if layer and not like:
+        raise cavegen.CavegenError("--layer picks the walls of the tilemap that --like names. Add --like, or drop it.")
     example = cavegen.load(like, layer=layer) if like else None
     pinned = [name for names in pins for name in names.split(",")]
     with progress("Tuning", None) as advance:

@@ -11,8 +11,8 @@ from rich.style import Style
 
 from cavegen.cave import Cave
 from cavegen.render.themes import THEMES
+from cavegen.render.themes import Color as Colour
 
-Colour = tuple[int, int, int]
 ROCK, EDGE, FLOOR, THING, SPAWN, EXIT = range(6)
 MARK_COLOURS = [(255, 205, 70), (70, 230, 110), (255, 80, 80)]
 
