@@ -101,6 +101,11 @@ def test_text_as_people_save_it(data, suffix, tmp_path):
         ("a.csv", "1,1,1\n1,2,1", "line 2, cell 2 is '2'"),
         ("a.csv", "1,1,1\n1,,1", "line 2, cell 2 is empty"),
         ("a.csv", "1,1,\n,1,1", "line 2, cell 1 is empty"),
+        ("a.txt", "#####\n#...#\n#^^^#", "line 3, cell 2 is '\\^'"),
+        ("a.txt", "XXXX\n....\nXXXX", "line 1, cell 1 is 'X'"),
+        ("a.csv", "1,exit,1\n1,0,1", "line 1, cell 2 is 'exit'"),
+        ("a.csv", "1,1,1\n1,0,1\n1,1,spawn", "line 3, cell 3 is 'spawn'"),
+        ("a.json", '["#.#", "", "###"]', "lists 3 rows, but they draw 2"),
         ("a.csv", "", "holds no map"),
         ("a.cve", "2 3\n1 0 1\n0 1", "header says 2 rows of 3, but 5"),
         ("a.cve", "999999999 999999999\n1", "header says"),
@@ -113,7 +118,7 @@ def test_text_as_people_save_it(data, suffix, tmp_path):
         ("a.svg", "", "cannot read svg"),
         ("a", "", "no suffix"),
     ],
-    ids=range(17),
+    ids=range(22),
 )
 def test_bad_files_name_their_fault(name, data, message, tmp_path):
     (tmp_path / name).write_text(data)
@@ -144,3 +149,26 @@ def test_published_caves_load_and_are_repaired(samples):
     assert cavegen.load(samples / "patterns/cave-25-rows-50-columns.cve").walls.shape == (25, 50)
     with pytest.raises(CavegenError, match="a maze, not a cave"):
         cavegen.load(samples / "patterns/maze-not-cave.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "expected"),
+    [
+        ("a.txt", "## ##\n     \n## ##\n", "##.##/...../##.##"),
+        ("a.txt", "#  #\n#  #\n", "#..#/#..#"),
+        ("a.txt", "  ##\n\n####\n", "..##/####"),
+        ("a.txt", "# # \n # #\n", "#.#./.#.#"),
+        ("a.txt", "# # #\n# # #\n", "###/###"),
+        ("a.txt", "Cave\n####\n#..#\nMine\n", "####/#..#"),
+        ("a.grid", "ooo\no1o\nooo\n", ".../.#./..."),
+        ("a.json", '[["#", "#"], ["#", "."]]', "##/#."),
+    ],
+)
+def test_no_row_or_cell_is_lost(name, data, expected, tmp_path):
+    (tmp_path / name).write_text(data)
+    assert np.array_equal(cavegen.load(tmp_path / name).walls, drawn(expected))
+
+
+def test_a_3d_map_one_cell_wide_stays_3d(tmp_path):
+    Cave(WALLS[..., None]).save(tmp_path / "thin.json")
+    assert cavegen.load(tmp_path / "thin.json").walls.shape == (3, 4, 1)

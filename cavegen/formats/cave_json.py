@@ -41,16 +41,21 @@ def read(path: Path, layer: str | None) -> Cave:
     if not isinstance(content, dict) or "walls" not in content:
         raise CavegenError(f'{path} is not a cave: it has no "walls".')
     record = parse_record(text)
-    return restore(_walls(content["walls"], path), record)
+    return restore(_walls(content["walls"], path, "depth" in content), record)
 
 
-def _walls(rows: Any, path: Path) -> Cells:
+def _walls(rows: Any, path: Path, deep: bool = False) -> Cells:
     if isinstance(rows, list) and rows and all(isinstance(row, str) for row in rows):
-        return parse_rows("\n".join(rows), path)
+        walls = parse_rows("\n".join(rows), path)
+        if len(walls) != len(rows):  # a text file may have a title and empty lines, but here all are rows
+            raise CavegenError(f"{path} lists {len(rows)} rows, but they draw {len(walls)}. Use only # and . in each.")
+        return walls
     if (
         isinstance(rows, list)
         and rows
         and all(isinstance(row, list) and row and isinstance(row[0], str) for row in rows)
     ):
+        if not deep and all(isinstance(cell, str) and len(cell) == 1 for row in rows for cell in row):
+            return _walls(["".join(row) for row in rows], path)
         rows = [_walls(layer, path) for layer in rows]
     return np.ascontiguousarray(as_cells(rows, f"the walls of {path}"))

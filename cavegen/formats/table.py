@@ -21,11 +21,7 @@ def split_table(text: str, symbols: str) -> list[Row]:
         if cells := _split(line.replace('"', "").replace("'", "").strip(_SEPARATORS)):
             rows.append((number, cells))
             indents[number] = len(re.findall("[,;|\t]", line[: len(line) - len(line.lstrip(_SEPARATORS))]))
-    table = [index for index, row in enumerate(rows[:64]) if not _is_prose(row[1], symbols)]
-    rows = rows[table[0] :] if table else rows
-    while len(rows) > 1 and _is_prose(rows[-1][1], symbols):
-        rows.pop()
-    rows = _without_labels(rows)
+    rows = _without_labels(_without_prose(rows, symbols))
     # Empty columns before a table are no part of it, but an empty cell that starts only some rows is.
     least = min((indents[line] for line, _ in rows), default=0)
     return [(line, ["", *cells] if indents[line] > least else cells) for line, cells in rows]
@@ -54,6 +50,26 @@ def _split(line: str) -> Sequence[str]:
     if len(separators) == 1 and line[1::2] == separators[0] * (len(line) // 2) and separators[0] not in line[::2]:
         return line[::2]
     return _SPLIT.split(_DECIMAL_COMMA.sub("", line) if ";" in line or "\t" in line else line)
+
+
+def _without_prose(rows: list[Row], symbols: str) -> list[Row]:
+    first = next((index for index, row in enumerate(rows[:64]) if not _is_prose(row[1], symbols)), None)
+    if first is None:
+        return rows
+    last = next(index for index in reversed(range(len(rows))) if not _is_prose(rows[index][1], symbols))
+    while first and _goes_on(rows[first][1], rows[first - 1][1], symbols):
+        first -= 1
+    while last + 1 < len(rows) and _goes_on(rows[last][1], rows[last + 1][1], symbols):
+        last += 1
+    return rows[first : last + 1]
+
+
+def _goes_on(row: Sequence[str], beside: Sequence[str], symbols: str) -> bool:
+    """Whether the line beside a table's end is one more row, with stray cells. To pass it over would lose it."""
+    if len(beside) != len(row):
+        return False
+    known = [cell in symbols or bool(_VALUE.fullmatch(cell)) for cell in beside]
+    return (known[0] and known[-1]) or 2 * sum(known) > len(known) or len(set(beside)) == 1
 
 
 def _is_prose(cells: Sequence[str], symbols: str) -> bool:

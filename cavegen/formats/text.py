@@ -71,14 +71,16 @@ def parse_rows(text: str, path: Path) -> Cells:
 
 def _with_spaces_as_floor(text: str) -> str:
     """In a drawing of nothing but `#` and spaces, the spaces are the floor."""
-    if re.search(r"[^# \r\n]", text) or "##" not in text or "# " not in text:
+    if re.search(r"[^# \r\n]", text) or " " not in text or "#" not in text:
         return text
-    from textwrap import dedent
-
-    lines = dedent("\n".join(line.rstrip() for line in text.splitlines())).strip("\n").split("\n")
-    width = max(map(len, lines))
-    check_size(width, len(lines))
-    return "\n".join(line.ljust(width).replace(" ", ".") for line in lines if line)
+    lines = text.splitlines()
+    left = min(line.index("#") for line in lines if "#" in line)
+    right = max(line.rfind("#") for line in lines) + 1
+    if "# #" in text and not any("#" in line[left + 1 :: 2] for line in lines):  # the spaces only part the cells
+        return text
+    rows = [line[left:right] for line in lines if "#" in line or len(line) >= right]
+    check_size(right - left, len(rows))
+    return "\n".join(row.ljust(right - left).replace(" ", ".") for row in rows)
 
 
 def _stacked(rows: list[tuple[int, str]], path: Path) -> Cells:
