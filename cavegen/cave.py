@@ -1,7 +1,6 @@
 """What was made: a map, and all that follows from it, each part worked out on first use."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
 from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -75,13 +74,15 @@ class Cave:
         check_whole("passage", passage, 1, MAX_PASSAGE)
         if wrap and cells.ndim == 3:
             raise CavegenError("A 3D cave cannot wrap.")
+        if recipe is not None and not isinstance(recipe, Recipe):
+            raise CavegenError(f"A cave's recipe is a Recipe, not {recipe!r}. Make one with Recipe.load.")
         self.grid = grid_of(cells.shape, bool(wrap))
         self.floor_words, self.natural_words = self.grid.invert(self.grid.pack(cells)), None
         self.passage, self.recipe, self.seed = int(passage), recipe, None if seed is None else as_seed(seed)
         self.placed = Marks(
             None if spawn is None else self._point(spawn),
             None if exit is None else self._point(exit),
-            None if things is None else tuple(Thing(str(name), *self._point(point)) for name, *point in things),
+            None if things is None else self._things(things),
         )
         for name, given, kept in zip(Marks._fields, self.placed, self.on_floor(self.placed), strict=True):
             if given != kept:
@@ -145,6 +146,8 @@ class Cave:
         """Whether a cell is wall. Outside the map it is, unless the map wraps."""
         grid = self.grid
         if z is None and len(grid.shape) == 2:
+            if type(x) is not int or type(y) is not int:
+                x, y = self._point((x, y))
             if grid.wrap:
                 return bool(self.walls[y % grid.height, x % grid.width])
             return not (0 <= x < grid.width and 0 <= y < grid.height) or bool(self.walls[y, x])
@@ -302,15 +305,26 @@ class Cave:
             )
         return point
 
+    def _things(self, given: Iterable[tuple[str, int, int]]) -> tuple[Thing, ...]:
+        try:
+            named = [(str(name), point) for name, *point in given]
+        except (TypeError, ValueError):
+            raise CavegenError(f"things must be a list of (name, x, y), not {given!r}.") from None
+        if named:
+            self._require_flat("Things")
+        return tuple(Thing(name, *self._point(point)) for name, point in named)
+
     def _position_over(self, given: Sequence[int]) -> Point:
         point = self._point(given)
-        sides = self.grid.shape[::-1]
-        for offsets in product(range(self.passage), repeat=len(point)):
-            moved = (place - offset for place, offset in zip(point, offsets, strict=True))
-            position = tuple(place % side if self.wrap else place for place, side in zip(moved, sides, strict=True))
-            if self.grid.holds(self.position_words, position):
-                return position
-        raise CavegenError(f"No body can stand on {point}: it is wall, too narrow, or off the map.")
+        if self.grid.holds(self.position_words, point):
+            return point
+        near = [
+            [at % side for at in range(place, place - self.passage, -1) if self.wrap or 0 <= at < side]
+            for place, side in zip(point, reversed(self.grid.shape), strict=True)
+        ]
+        if not len(found := np.argwhere(self.positions.T[np.ix_(*near)])):
+            raise CavegenError(f"No body can stand on {point}: it is wall, too narrow, or off the map.")
+        return tuple(places[offset] for places, offset in zip(near, found[0], strict=True))
 
 
 def _read_only(array: Array) -> Array:

@@ -46,7 +46,9 @@ class Express(NamedTuple):
 @lru_cache(maxsize=8)
 def express_for(recipe: Recipe) -> Express | None:
     """The express way to make a recipe's caves, if it has one."""
-    if not isinstance(recipe.fill, float) or recipe.edges == "wrap" or recipe.steps > MOST_STEPS:
+    if recipe.connect != "largest" or recipe.edges == "wrap":
+        return None
+    if not isinstance(recipe.fill, float) or recipe.steps > MOST_STEPS:
         return None
     free = {name: getattr(recipe, name) for name in ("fill", "edges", *_FREE_FIELDS)}
     grid = grid_of(recipe.shape)

@@ -16,10 +16,17 @@ PathLike = str | os.PathLike[str]
 _captured: ContextVar[dict[str, BytesIO] | None] = ContextVar("captured", default=None)
 
 
+def as_path(given: PathLike) -> Path:
+    """A file's name as a user gave it."""
+    if not isinstance(given, str | os.PathLike):
+        raise CavegenError(f"A file's name is text or a Path, not {given!r}.")
+    return Path(given)
+
+
 @contextmanager
 def explaining(verb: str, path: PathLike) -> Iterator[None]:
     """Within the block, what the system refuses becomes a `CavegenError` that names the file."""
-    if "\0" in str(path):
+    if "\0" in str(as_path(path)):
         raise CavegenError(f"Cannot {verb} {str(path)!r}: a file's name cannot hold a null character.")
     try:
         yield

@@ -5,6 +5,7 @@ import math
 from cavegen.errors import CavegenError
 
 MAX_CELLS = 1 << 28
+MAX_PADDED_CELLS = 1 << 30
 MAX_FILE_BYTES = 1 << 31
 MAX_STAGE_BYTES = 1 << 31
 MAX_STEPS = 1_000_000

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from cavegen.automaton.grid import Cells, Grid, grid_of
 from cavegen.automaton.hashing import Seed, as_seed, stream_key
 from cavegen.automaton.stepping import Pins
-from cavegen.cave import Cave, Marks
+from cavegen.cave import Cave
+from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.repair import Needs, dig_tunnels, keep_largest
 from cavegen.errors import CavegenError
 from cavegen.express import express_for
@@ -20,7 +21,7 @@ from cavegen.kernels.words import Words
 from cavegen.limits import MAX_STAGE_BYTES
 from cavegen.recipe import Recipe
 from cavegen.recipe_io import RecipeSource, resolve
-from cavegen.sketching import NOTHING_FIXED, Layout, lay_out
+from cavegen.sketching import NOTHING_FIXED, Layout, entrances_in, lay_out
 
 _REPAIR_FIELDS = ("connect", "passage", "border", "min_region")
 
@@ -85,8 +86,8 @@ def repair(
 ) -> Cave:
     """Make any map playable: an array in which true is wall, or a `Cave`.
 
-    Passage 2, border 1 and min_region 16 apply unless given here or by the cave's own recipe. A spawn, exit or
-    things that the user placed are kept where they are. `seed` picks how tunnels wander.
+    Passage 2, border 1 and min_region 16 apply unless given here or by the cave's own recipe. Its entrances, and a
+    spawn, exit or things that the user placed, are kept where they are. `seed` picks how tunnels wander.
     """
     cave = walls if isinstance(walls, Cave) else Cave(walls)
     grid = grid_of(cave.grid.shape, cave.wrap if wrap is None else bool(wrap))
@@ -103,7 +104,7 @@ def repair(
     )
     seed = cave.seed if seed is None else as_seed(seed)
     natural = cave.floor_words
-    floor = _playable(grid, natural, settings, seed or 0, _pins_for(grid, cave.placed, settings))
+    floor = _playable(grid, natural, settings, seed or 0, _pins_for(grid, cave, settings))
     recipe = cave.recipe
     if recipe and (recipe.passage, recipe.connect) != (settings.passage, settings.connect):
         with suppress(CavegenError):  # the map may have been resized since, to fit what its recipe cannot
@@ -124,16 +125,24 @@ def _begin(recipe: Recipe, seed: Seed) -> tuple[Grid, Layout, Words]:
     return grid, layout, layout.pins.hold(walls) if layout.pins else walls
 
 
-def _pins_for(grid: Grid, marks: Marks, settings: Recipe) -> Pins | None:
-    """Floor under what the user placed, so that tunnels lead to it. What lies in the border is given up."""
-    if settings.connect != "tunnel" or not (marks.spawn or marks.exit or marks.things):
-        return None
-    cells = np.zeros(grid.shape, np.bool_)
-    for x, y in filter(None, (marks.spawn, marks.exit)):
-        cells[y : y + settings.passage, x : x + settings.passage] = True
-    for thing in marks.things or ():
-        cells[thing.y, thing.x] = True
-    return Pins(grid.empty(), grid.pack(cells) & grid.interior(0 if grid.wrap else settings.border))
+def _pins_for(grid: Grid, cave: Cave, settings: Recipe) -> Pins | None:
+    """Floor in the entrances and under what the user placed, so that tunnels lead there."""
+    passage, border, marks = settings.passage, 0 if grid.wrap else settings.border, cave.placed
+    floor = None
+    if cave.recipe and cave.recipe.entrances and border and settings.connect != "none" and not cave.depth:
+        floor = grid.pack(entrances_in(cave.walls, cave.recipe.entrances, passage, border))
+        if settings.connect == "largest":  # which may not dig
+            floor = covered_by(grid, positions_in(grid, floor & cave.floor_words, passage), passage)
+    if settings.connect == "tunnel" and any(marks):
+        cells = np.zeros(grid.shape, np.bool_)
+        for x, y in filter(None, (marks.spawn, marks.exit)):
+            rows, columns = np.arange(y, y + passage), np.arange(x, x + passage)
+            cells.flat[np.ravel_multi_index(np.ix_(rows, columns), grid.shape, "wrap" if grid.wrap else "clip")] = True
+        for thing in marks.things or ():
+            cells[thing.y, thing.x] = True
+        placed = grid.inside(grid.pack(cells), border)  # what lies in the border is given up
+        floor = placed if floor is None else floor | placed
+    return None if floor is None else Pins(grid.empty(), floor)
 
 
 def _playable(grid: Grid, natural: Words, recipe: Recipe, seed: Seed, pins: Pins | None) -> Words:

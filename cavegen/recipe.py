@@ -88,7 +88,7 @@ class Room(_Part, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         force_setattr(self, "plan", _tidy_drawing(self.plan, "room's plan"))
-        check_whole("A room's count", self.count, 0, 1 if self.at else 10_000)
+        check_whole("A room's count", self.count, 0, 10_000 if self.at is None else 1)
 
 
 class Phase(_Part, frozen=True, kw_only=True):
@@ -196,6 +196,10 @@ class Recipe(Phase, frozen=True, kw_only=True, cache_hash=True):
             phase.as_rule(len(self.shape))
         if self.sketch is not None:
             force_setattr(self, "sketch", _tidy_drawing(self.sketch, "sketch"))
+        if self.seed is not None:
+            from cavegen.automaton.hashing import as_seed
+
+            force_setattr(self, "seed", as_seed(self.seed))
         self._check_fill()
         self._check_room()
         self._check_combination()

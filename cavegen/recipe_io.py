@@ -19,7 +19,7 @@ RecipeSource = Recipe | PathLike
 
 _TABLES: dict[str, type[msgspec.Struct]] = {"noise": Noise, "gradient": Gradient}
 _LISTS: dict[str, type[msgspec.Struct]] = {"then": Phase, "rooms": Room, "things": Scatter}
-_WORDS = ("edges", "connect", "theme", "direction", "where")
+_WORDS = ("edges", "connect", "theme", "direction", "where", "side")
 _RULE_FIELDS = ("birth_limit", "death_limit", "rule")
 
 
@@ -72,7 +72,7 @@ def tidy_parts(recipe: Recipe) -> None:
             value = _built(_TABLES[name], value)
         elif name in _LISTS or name == "entrances":
             items = value if isinstance(value, list | tuple) else () if value is None else (value,)
-            value = tuple(_built(_LISTS[name], item) if name in _LISTS else item for item in items)
+            value = tuple(_built(_LISTS[name], item) if name in _LISTS else _plain("side", item) for item in items)
         force_setattr(recipe, name, _plain(name, value))
 
 
@@ -116,8 +116,7 @@ def _overridden(source: RecipeSource, /, **overrides: Any) -> Recipe:
     for name, value in _with_sketch_read(overrides).items():
         table, _, part = name.partition(".")
         if part and table in _TABLES:
-            current = fields[table] or {}
-            fields[table] = {**(current if isinstance(current, dict) else asdict(current)), part: value}
+            fields[table] = asdict(_built(_TABLES[table], fields[table] or {})) | {part: value}
         else:
             fields[name] = value
     if "fill" in overrides:
@@ -152,8 +151,8 @@ def _with_sketch_read(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _built(kind: type[msgspec.Struct], given: Any) -> Any:
-    if type(given) is kind:
-        return given
+    if type(given) is kind:  # one made by hand may hold numpy's numbers, which no file can store
+        given = asdict(given)
     if not isinstance(given, Mapping):
         raise CavegenError(f"{kind.__name__} must be a table of {', '.join(kind.__struct_fields__)}; not {given!r}.")
     fields: dict[str, Any] = {}
@@ -173,6 +172,8 @@ def _built(kind: type[msgspec.Struct], given: Any) -> Any:
 def _plain(name: str, value: Any) -> Any:
     if getattr(value, "ndim", None) == 0:
         return value.item()
+    if name == "at" and (isinstance(value, list | tuple) or hasattr(value, "ndim")):
+        return [_plain("", place) for place in value]
     return value.lower() if name in _WORDS and isinstance(value, str) else value
 
 

@@ -1,21 +1,26 @@
 """Turns a recipe's sketch, rooms and entrances into pinned cells, and into the spawn and exit that they mark."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from itertools import count as counting
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cavegen.automaton.grid import Grid, Point
+from cavegen.automaton.grid import Cells, Grid, Point
 from cavegen.automaton.hashing import Seed, stream_key
 from cavegen.automaton.stepping import Pins
 from cavegen.cave import Marks
+from cavegen.connect.bodies import covered_by, positions_in
+from cavegen.connect.regions import Regions
+from cavegen.connect.repair import region_to_keep
 from cavegen.errors import CavegenError
 from cavegen.recipe import Recipe, Room
 
 Drawing = NDArray[np.uint8]
 WALL, FLOOR, FREE, SPAWN, EXIT = b"#.?SE"
+TAKEN = ord("x")  # for the automaton too, but no place for an entrance or a room
 ROOM_TRIES = 200
 
 
@@ -30,7 +35,7 @@ NOTHING_FIXED = Layout()
 
 
 def lay_out(grid: Grid, recipe: Recipe, seed: Seed) -> Layout:
-    """Draw the sketch, then the entrances, then the rooms."""
+    """Draw the sketch and the rooms that have a place, then the entrances, then the other rooms."""
     if not (recipe.sketch or recipe.rooms or recipe.entrances):
         return NOTHING_FIXED
     border = 0 if grid.wrap or recipe.connect == "none" else recipe.border
@@ -40,14 +45,58 @@ def lay_out(grid: Grid, recipe: Recipe, seed: Seed) -> Layout:
         _clear_border(marks, inside, border, coarse=_marks_of(recipe.sketch).shape != grid.shape)
         for mark in (SPAWN, EXIT):
             _shrink_mark(marks, mark)
+    for room in recipe.rooms:
+        if room.at and room.count:
+            _stamp(marks, _marks_of(room.plan), *room.at, border)
+    loose = [room for room in recipe.rooms if room.at is None]
+    if (loose or recipe.entrances) and recipe.connect != "none" and (marks == WALL).any():
+        marks[_walled_off(grid, marks, recipe, border) & (marks == FREE)] = TAKEN
     for number, side in enumerate(recipe.entrances):
         _cut_entrance(marks, side, recipe.passage, border, int(stream_key(seed, f"entrance {number}")))
-    keys = (int(stream_key(seed, f"room {attempt}")) for attempt in counting())
-    for room in sorted(recipe.rooms, key=lambda room: room.at is None):
-        for _ in range(room.count):
-            _stamp(marks, room, recipe.passage, border, keys)
+    if loose:
+        marks = _with_rooms(marks, loose, recipe.passage, border, seed)
+    marks[marks == TAKEN] = FREE
     spawn, exit_ = (_marked_position(marks, mark, recipe.passage, border) for mark in (SPAWN, EXIT))
-    return Layout(Pins(grid.pack(marks == WALL), grid.pack((marks != WALL) & (marks != FREE))), Marks(spawn, exit_))
+    return Layout(_pins_of(grid, marks), Marks(spawn, exit_))
+
+
+def entrances_in(walls: Cells, sides: tuple[str, ...], passage: int, border: int) -> Cells:
+    """The cells that keep a map's entrances open, for this passage and border: the widest gaps in those sides."""
+    cells = np.zeros_like(walls)
+    for side in set(sides):
+        strip = _facing(cells, side)[: border + passage, border:-border]
+        rim = np.pad(_facing(walls, side)[0, border:-border], 1, constant_values=True)
+        gaps = np.flatnonzero(np.diff(rim)).reshape(-1, 2).tolist()
+        for start, stop in sorted(gaps, key=lambda gap: gap[0] - gap[1])[: sides.count(side)]:
+            strip[:, min(start, strip.shape[1] - passage) : max(stop, start + passage)] = True
+    return cells
+
+
+def _pins_of(grid: Grid, marks: Drawing) -> Pins:
+    return Pins(grid.pack(marks == WALL), grid.pack((marks != WALL) & (marks != FREE)))
+
+
+def _facing(cells: NDArray[Any], side: str) -> NDArray[Any]:
+    """A view in which a side is the top."""
+    return {"top": cells, "bottom": cells[::-1], "left": cells.T, "right": cells.T[::-1]}[side]
+
+
+def _walled_off(grid: Grid, marks: Drawing, recipe: Recipe, border: int) -> Cells:
+    """The cells that pinned walls part from the cave. An entrance or a room that landed there would fail its seed."""
+    pins, passage = _pins_of(grid, marks), recipe.passage
+    regions = Regions(grid, positions_in(grid, grid.interior(border) & ~pins.wall, passage))
+    if regions.count < 2:
+        return np.zeros(grid.shape, np.bool_)
+    reaching = np.ones(regions.count, np.bool_)
+    for side in set(recipe.entrances):
+        axis, outward = int(side in ("left", "right")), 1 if side in ("bottom", "right") else -1
+        rim = regions.words & ~grid.shifted(grid.interior(border, passage), axis, outward)
+        at_side = [regions.at((x, y)) for y, x in np.argwhere(grid.unpack(rim)).tolist()]
+        reaching &= np.isin(np.arange(regions.count), at_side)
+    if reaching.any():
+        regions = Regions(grid, regions.keep(reaching))
+    kept = covered_by(grid, regions.only(region_to_keep(regions, passage, pins)), passage)
+    return grid.unpack(grid.interior(border) & ~kept)
 
 
 def _marks_of(drawing: str) -> Drawing:
@@ -87,10 +136,12 @@ def _clear_border(marks: Drawing, inside: Drawing, border: int, coarse: bool) ->
 
 def _cut_entrance(marks: Drawing, side: str, passage: int, border: int, key: int) -> None:
     """Open the border at a place where no wall is pinned: by pinned floor if there is any, else near the middle."""
-    facing = {"top": marks, "bottom": marks[::-1], "left": marks.T, "right": marks.T[::-1]}[side]
+    if min(marks.shape) < passage:
+        raise CavegenError(f"The map is too small for an entrance of {passage}. Enlarge it, or lower passage.")
+    facing = _facing(marks, side)
     strip = facing[: border + passage, border : facing.shape[1] - border]
     windows = np.lib.stride_tricks.sliding_window_view
-    places = np.flatnonzero(~windows((strip == WALL).any(axis=0), passage).any(axis=1))
+    places = np.flatnonzero(~windows(((strip == WALL) | (strip == TAKEN)).any(axis=0), passage).any(axis=1))
     if not len(places):
         raise CavegenError(f"Pinned walls leave no gap of {passage} on the {side} side for an entrance. Leave one.")
     beside_floor = places[windows(strip[border] == FLOOR, passage)[places].all(axis=1) & (strip[0, places] == FREE)]
@@ -100,47 +151,58 @@ def _cut_entrance(marks: Drawing, side: str, passage: int, border: int, key: int
     opening[opening == FREE] = FLOOR
 
 
-def _stamp(marks: Drawing, room: Room, passage: int, border: int, keys: Iterator[int]) -> None:
+def _with_rooms(marks: Drawing, rooms: list[Room], passage: int, border: int, seed: Seed) -> Drawing:
+    """Rooms land at random. If that leaves no place for the last ones, all are packed in rows instead."""
+    keys = (int(stream_key(seed, f"room {attempt}")) for attempt in counting())
+    for luck in (keys, iter(())):
+        drawn = marks.copy()
+        if all(_stamp_copies(drawn, room, passage, border, luck) for room in rooms):
+            return drawn
+    copies = sum(room.count for room in rooms)
+    raise CavegenError(f"There is no free place for all {copies} rooms. Ask for fewer, or enlarge the map.")
+
+
+def _stamp_copies(marks: Drawing, room: Room, passage: int, border: int, keys: Iterator[int]) -> bool:
+    """Whether all copies found a place. Each keeps a free passage all round, so that its doors can be reached."""
     plan = _marks_of(room.plan)
-    rows, columns = plan.shape
-    # A room that lands anywhere keeps a free passage all round, so that its doors can always be reached.
-    gap = 0 if room.at else passage
-    spare_y, spare_x = (side - size - 2 * (border + gap) for side, size in zip(marks.shape, plan.shape, strict=True))
-    x, y = room.at or (border + gap, border + gap)
-    if not (0 <= x - border - gap <= spare_x and 0 <= y - border - gap <= spare_y):
-        where = f"at {room.at}" if room.at else "with a passage round it"
-        raise CavegenError(f"A room of {columns}x{rows} does not fit inside the border {where}. Enlarge the map.")
-    if not room.at:
-        for _ in range(ROOM_TRIES):
-            top, left = divmod(next(keys) % ((spare_x + 1) * (spare_y + 1)), spare_x + 1)
-            if (marks[border + top :, border + left :][: rows + 2 * gap, : columns + 2 * gap] == FREE).all():
+    plan = np.where(plan == FREE, TAKEN, plan)
+    inside = marks[border : len(marks) - border, border : marks.shape[1] - border]
+    rows, columns = (side + 2 * passage for side in plan.shape)
+    down, across = len(inside) - rows + 1, inside.shape[1] - columns + 1
+    if room.count and min(down, across) < 1:
+        raise CavegenError(
+            f"A room of {plan.shape[1]}x{len(plan)} does not fit inside the border with a passage round it. "
+            "Enlarge the map."
+        )
+    in_order = _free_places(inside, rows, columns)
+    for _ in range(room.count):
+        tries = (divmod(key % (down * across), across) for key in islice(keys, ROOM_TRIES))
+        for top, left in chain(tries, in_order):
+            if (inside[top : top + rows, left : left + columns] == FREE).all():
+                inside[top + passage : top + rows - passage, left + passage : left + columns - passage] = plan
                 break
         else:
-            top, left = _free_place(
-                marks[border:, border:][: spare_y + rows + 2 * gap, : spare_x + columns + 2 * gap],
-                rows + 2 * gap,
-                columns + 2 * gap,
-                room,
-            )
-        x, y = x + left, y + top
+            return False
+    return True
+
+
+def _free_places(marks: Drawing, rows: int, columns: int) -> Iterator[tuple[int, int]]:
+    """The free rectangles in reading order. Each row of them is worked out when its turn comes."""
+    for top in range(len(marks) - rows + 1):
+        taken = np.append(0, (marks[top : top + rows] != FREE).any(axis=0).cumsum())
+        for left in np.flatnonzero(taken[columns:] == taken[:-columns]).tolist():
+            yield top, left
+
+
+def _stamp(marks: Drawing, plan: Drawing, x: int, y: int, border: int) -> None:
+    rows, columns = plan.shape
+    if not (border <= x <= marks.shape[1] - border - columns and border <= y <= len(marks) - border - rows):
+        raise CavegenError(f"A room of {columns}x{rows} does not fit inside the border at {x, y}. Enlarge the map.")
     under = marks[y : y + rows, x : x + columns]
     marked = (under == SPAWN) | (under == EXIT)
     if (marked & (plan == WALL)).any():
         raise CavegenError(f"A wall of the room at ({x}, {y}) stands on the spawn or the exit. Move one of them.")
     np.copyto(under, plan, where=(plan != FREE) & ~marked)
-
-
-def _free_place(marks: Drawing, rows: int, columns: int, room: Room) -> tuple[int, int]:
-    """The first free rectangle, for when luck has found none."""
-    sums = np.pad((marks != FREE).cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
-    free = np.argwhere(
-        sums[rows:, columns:] + sums[:-rows, :-columns] == sums[rows:, :-columns] + sums[:-rows, columns:]
-    )
-    if not len(free):
-        raise CavegenError(
-            f"There is no free place for all {room.count} copies of a room. Ask for fewer, or enlarge the map."
-        )
-    return int(free[0, 0]), int(free[0, 1])
 
 
 def _shrink_mark(marks: Drawing, mark: int) -> Point | None:

@@ -79,3 +79,44 @@ def test_stages_lead_to_the_cave():
 @pytest.mark.parametrize("name", cavegen.__all__)
 def test_every_public_name_is_described(name):
     assert getattr(cavegen, name).__doc__
+
+
+def test_repair_keeps_a_spawn_that_lies_across_the_seam():
+    walls = np.ones((20, 20), bool)
+    walls[5:12, 5:12] = walls[np.ix_([-1, 0], [-1, 0])] = False
+    for seed in range(10):
+        assert cavegen.repair(Cave(walls, passage=2, wrap=True, spawn=(19, 19)), seed=seed).spawn == (19, 19)
+
+
+def test_a_walk_may_start_from_any_cell_of_a_body():
+    cave = Cave(drawn(".##./####/.##."), passage=2, wrap=True)
+    assert cave.route((0, 0), (3, 0)) == [(3, 2)]
+    with pytest.raises(CavegenError, match="No body can stand"):
+        Cave(np.ones((9, 9, 9), bool), passage=256).distance_from((1, 1, 10**30))
+
+
+def test_numpy_numbers_in_a_recipe_are_saved(tmp_path):
+    parts = {"noise": cavegen.Noise(scale=np.float64(9)), "then": [cavegen.Phase(steps=np.int64(3))]}
+    cave = cavegen.generate(seed=1, **parts)
+    cave.save(tmp_path / "cave.json")
+    assert cavegen.load(tmp_path / "cave.json").recipe == cave.recipe
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: Cave([[0]]).is_wall(0.5, 0), "whole numbers"),
+        (lambda: Cave([[0]], things=[5]), "list of"),
+        (lambda: Cave([[[0]]], things=[("gem", 0, 0, 0)]), "flat maps"),
+        (lambda: Cave([[0]], recipe="cavern"), "Recipe.load"),
+        (lambda: Cave([[0]]).save(None), "file's name"),
+        (lambda: cavegen.load(b"cave.json"), "file's name"),
+        (lambda: cavegen.Recipe().save(5), "file's name"),
+        (lambda: cavegen.Recipe(seed=1.5), "A seed is"),
+        (lambda: cavegen.generate(**{"noise": 3, "noise.scale": 5}), "must be a table"),
+        (lambda: cavegen.evolve(np.zeros((1, 2**21), bool), "R500,C0,M1,S1..2,B1..2,NM"), "long and thin"),
+    ],
+)
+def test_a_wrong_argument_is_explained(mistake, message):
+    with pytest.raises(CavegenError, match=message):
+        mistake()

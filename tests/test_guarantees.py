@@ -177,3 +177,16 @@ def test_a_wrapping_map_has_no_border():
     assert abs(walls[:, 0].mean() - walls.mean()) < 0.06
     assert (walls[:, 0] != walls[:, -1]).mean() < 0.15
     assert (walls[:, :, 0] != walls[:, :, -1]).mean() < 0.15
+
+
+def test_a_tiny_map_with_no_repair_is_made_once_compiled_too():
+    with cavegen.kernel_mode("compiled"):
+        assert cavegen.generate(width=2, height=2, passage=1, connect="none", seed=1).walls.shape == (2, 2)
+
+
+@pytest.mark.parametrize("edges", ["alive", "wrap"])
+@pytest.mark.parametrize("passage", [9, 14])
+def test_a_large_body_gets_through(passage, edges):
+    for seed in range(5):
+        cave = cavegen.generate(width=120, height=90, fill=0.52, passage=passage, edges=edges, seed=seed)
+        check_guarantees(cave, passage, 1, wrap=edges == "wrap")

@@ -108,6 +108,8 @@ def test_a_sketch_from_text_and_from_a_picture(tmp_path):
         ({"sketch": "S", "rooms": [{"plan": "###\n###", "at": (38, 23)}]}, "stands on the spawn"),
         ({"rooms": [{"plan": VAULT, "at": (75, 5)}]}, "does not fit"),
         ({"rooms": [{"plan": VAULT, "count": 99}]}, "no free place"),
+        ({"rooms": [cavegen.Room(plan=VAULT, at=(3.5, 3))]}, "Expected `int`"),
+        ({"entrances": ["top"], "connect": "none", "width": 1}, "too small for an entrance"),
         ({"entrances": ["north"]}, "Choose from: top"),
         ({"entrances": ["top"], "edges": "wrap"}, "no sides"),
     ],
@@ -115,3 +117,42 @@ def test_a_sketch_from_text_and_from_a_picture(tmp_path):
 def test_impossible_designs_say_where(fields, message):
     with pytest.raises(CavegenError, match=message):
         cavegen.generate(seed=1, **fields)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"sketch": "S#?", "entrances": ["top", "bottom"]},
+        {"sketch": "?#??", "entrances": ["top", "left", "bottom"]},
+        {"sketch": "S?#?\n??#?", "rooms": [{"plan": VAULT, "count": 3}]},
+        {"rooms": [{"plan": "#" * 20, "at": (25, 1)}], "entrances": ["top"]},
+        {"rooms": [{"plan": "\n".join(["#" * 30, *["#" + "?" * 28 + "#"] * 25, "#" * 30])}, {"plan": VAULT}]},
+        {"rooms": [{"plan": VAULT, "count": 29}]},
+        {"rooms": [{"plan": VAULT, "count": 48}]},
+    ],
+    ids=range(7),
+)
+def test_no_seed_puts_a_room_or_an_entrance_out_of_reach(fields):
+    for seed in range(25):
+        cave = cavegen.generate(seed=seed, **fields)
+        check_guarantees(cave, 2, 0, placed=True)
+        assert (~cave.walls[0]).sum() == 2 * ("entrances" in fields)
+
+
+@pytest.mark.parametrize("connect", ["tunnel", "largest"])
+def test_repair_keeps_the_entrances(connect):
+    for seed in range(10):
+        cave = cavegen.generate(entrances=["left", "bottom"], seed=seed)
+        assert np.array_equal(cavegen.repair(cave, connect).walls, cave.walls)
+
+
+def test_repair_widens_the_entrances_with_the_passage():
+    wider = cavegen.repair(cavegen.generate(entrances=["left", "bottom"], seed=1), passage=4, border=2)
+    floor = ~wider.walls
+    assert [rim.sum() for rim in (floor[0], floor[:, 0], floor[-1], floor[:, -1])] == [0, 4, 4, 0]
+    check_guarantees(wider, 4, 0)
+
+
+def test_a_room_may_be_placed_with_numpy():
+    for at in (np.array([3, 4]), (np.int64(3), np.uint8(4))):
+        assert Recipe(rooms=[cavegen.Room(plan=VAULT, at=at)]).rooms[0].at == (3, 4)

@@ -134,3 +134,9 @@ def test_other_rules_are_refused_by_name(text, cause):
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(CavegenError):
         evolve(*arguments)
+
+
+def test_a_blinker_counts_as_settled_under_any_neighbourhood():
+    empty = np.zeros((5, 9), bool)
+    assert cavegen.evolve(empty, "B0/SV", 10**18 + 1).all()
+    assert not cavegen.evolve(empty, "B0/SV", 10**18).any()

@@ -108,3 +108,11 @@ def test_what_needs_edges_is_refused_by_name(fields, name):
 def test_bad_windows_are_refused(window):
     with pytest.raises(CavegenError):
         World(seed=1).window(*window)
+
+
+@pytest.mark.parametrize("connect", ["tunnel", "none"])
+def test_a_window_made_in_pieces_equals_the_whole(connect, monkeypatch):
+    world = World(seed=1, connect=connect)
+    whole = world.window(-70, -90, 250, 130)
+    monkeypatch.setattr("cavegen.world.LONGEST_PIECE", 100)
+    assert np.array_equal(world.window(-70, -90, 250, 130), whole)

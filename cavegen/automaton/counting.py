@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 
 from cavegen.automaton.grid import Cells, Grid, grid_of
 from cavegen.automaton.rules import Ranges, Rule
+from cavegen.errors import CavegenError
 from cavegen.kernels.threads import in_bands
 from cavegen.kernels.words import Words
+from cavegen.limits import MAX_PADDED_CELLS
 
 Counts = NDArray[Any]
 BAND_CELLS = 1 << 17  # a few arrays of this size stay in a core's cache
@@ -24,6 +26,11 @@ BAND_CELLS = 1 << 17  # a few arrays of this size stay in a core's cache
 def step_by_counting(grid: Grid, words: Words, rule: Rule, outside: bool) -> Words:
     """The packed map one generation on."""
     result, radius, rows = np.empty_like(words), rule.radius, grid.shape[0]
+    if math.prod(side + 2 * radius for side in grid.shape[-2:]) > MAX_PADDED_CELLS:
+        raise CavegenError(
+            f"With a rule's radius of {radius} all round it, so long and thin a map is past the limit of "
+            f"{MAX_PADDED_CELLS:,} cells. Shorten the map, or lower the radius."
+        )
     band = max(BAND_CELLS // math.prod(grid.shape[1:]), 6 * radius)
 
     def step_rows(top: int, bottom: int) -> None:

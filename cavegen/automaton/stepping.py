@@ -17,7 +17,7 @@ from cavegen.kernels.threads import in_bands
 from cavegen.kernels.words import Words
 
 EDGES = ("alive", "dead", "wrap")
-STRIDE_STEPS = 16  # steps between looks at the whole map; even, so that period 2 also counts as settled
+STRIDE_STEPS = 16  # steps between looks at the whole map
 BAND_WORDS = 4096  # four arrays of this size stay in a core's cache
 
 
@@ -57,7 +57,7 @@ def advance(
 
     With `pillars`, a cell also comes alive where at most that many of the 21 cells within radius 2 are.
     """
-    kernel = _kernel_for(grid, rule)
+    kernel, earlier, since = _kernel_for(grid, rule), words, 0
     while steps:
         before, taken = words, 1
         if kernel:
@@ -69,9 +69,11 @@ def advance(
             words |= step_by_counting(grid, before, _pillar_rule(pillars), outside)
         if pins is not None:
             words = pins.hold(words)
-        steps -= taken
-        if steps >= taken and np.array_equal(words, before):
-            steps %= taken
+        steps, since = steps - taken, since + taken
+        if since % 2 == 0:  # so that period 2 also counts as settled
+            if steps >= since and np.array_equal(words, earlier):
+                steps %= since
+            earlier, since = words, 0
     return words
 
 

@@ -47,7 +47,7 @@ def keep_largest(grid: Grid, natural: Words, needs: Needs) -> Words:
             f'There is no floor where a body of {passage} cells a side fits, so connect="largest" has nothing to keep. '
             f"Lower fill or passage{or_dig}."
         )
-    floor = covered_by(grid, regions.only(_region_to_keep(regions, needs)), passage)
+    floor = covered_by(grid, regions.only(region_to_keep(regions, passage, pins)), passage)
     if pins and (lost := pins.floor & ~floor).any():
         raise CavegenError(
             f'The pinned floor at {grid.first(lost)} is cut off or too narrow, and connect="largest" only fills. '
@@ -116,18 +116,19 @@ def add_loops(grid: Grid, floor: Words, rock: Rock, tunnels: int) -> None:
         tunnels -= bridge(Regions(grid, positions), floor, rock, pairs)
 
 
-def _region_to_keep(regions: Regions, needs: Needs) -> int:
+def region_to_keep(regions: Regions, passage: int, pins: Pins | None) -> int:
+    """The region of positions that holds the pinned floor, or else the widest."""
     grid = regions.grid
-    if needs.pins:
+    if pins:
         # A body that covers pinned floor is a better guide than size, and one that lies wholly on it is better yet.
-        pinned = needs.pins.floor
+        pinned = pins.floor
         for near in (
-            positions_in(grid, pinned, needs.passage),
-            grid.invert(positions_in(grid, grid.invert(pinned), needs.passage)),
+            positions_in(grid, pinned, passage),
+            grid.invert(positions_in(grid, grid.invert(pinned), passage)),
         ):
             if (touching := regions.words & near).any():
                 return regions.at(grid.first(touching))
-    return widest_region(regions, needs.passage)
+    return widest_region(regions, passage)
 
 
 def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
@@ -139,7 +140,7 @@ def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
     regions = Regions(grid, positions_in(grid, (diggable | pins.floor) & ~pins.wall, passage))
     if not regions.count:
         raise CavegenError(f"The pinned walls leave no room for a passage of {passage}. Pin less, or enlarge the map.")
-    allowed = regions.only(_region_to_keep(regions, needs))
+    allowed = regions.only(region_to_keep(regions, passage, pins))
     diggable = covered_by(grid, allowed, passage)
     if (lost := pins.floor & ~diggable).any():
         raise CavegenError(

@@ -8,6 +8,8 @@ from cavegen.connect.bitmaps import Bitmap, Geometry, bit_at, bitmap, cell_at, d
 from cavegen.kernels import choose, inline, itemwise, kernel
 from cavegen.kernels.words import LAST_BIT, ONE, Word, Words, lowest_bit
 
+FINE_PASSAGE = 8  # up to this, a body may be dug for the sake of one cell
+
 
 def widen(grid: Grid, floor: Words, natural: Words, wanted: Words, allowed: Words, passage: int) -> None:
     """Dig bodies into `floor`, at `allowed` positions and through the least rock, until it holds all `wanted` cells."""
@@ -47,7 +49,11 @@ def _cover_cell(
     floor: Bitmap, natural: Bitmap, allowed: Bitmap, geometry: Geometry, passage: int, sums: NDArray[np.int32],
     left: int, top: int,
 ) -> None:  # fmt: skip
-    """Dig the most open of the bodies over one cell, the first of which is at (left, top)."""
+    """Dig the most open of the bodies over one cell, the first of which is at (left, top).
+
+    A large body must also lead well past the cell if it can: creeping a cell at a time, each would cost its whole area.
+    """
+    lead = passage // 4 if passage > FINE_PASSAGE else 0
     for j in range(2 * passage - 1):
         for i in range(2 * passage - 1):
             is_open = cell_at(natural, geometry, left + i, top + j)
@@ -56,6 +62,7 @@ def _cover_cell(
     for j in range(passage):
         for i in range(passage):
             room = sums[j + passage, i + passage] - sums[j, i + passage] - sums[j + passage, i] + sums[j, i]
+            room += (int(i >= lead) + int(j >= lead)) * passage * passage
             if room > best and cell_at(allowed, geometry, left + i, top + j):
                 best, best_x, best_y = room, left + i, top + j
     if best >= 0:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cavegen.errors import CavegenError, unknown
-from cavegen.files import PathLike
+from cavegen.files import PathLike, as_path
 
 if TYPE_CHECKING:
     from cavegen.cave import Cave
@@ -73,7 +73,8 @@ def check_writable(path: PathLike, format: str | None, dimensions: int) -> Forma
 
 def _format(path: PathLike, name: str | None, role: str) -> Format:
     able = [key for key, entry in FORMATS.items() if getattr(entry, role)]
-    name = (name or Path(path).suffix).lower().removeprefix(".")
+    suffix = as_path(path).suffix
+    name = str(name or suffix).lower().removeprefix(".")
     if not name:
         raise CavegenError(f"{path} has no suffix to tell its format. Add one, or name a format: {', '.join(able)}.")
     if name in FORMATS and name not in able:

@@ -1,6 +1,7 @@
 """Endless caves."""
 
 from functools import lru_cache, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from cavegen.world.chunks import Chunking, chunk_floor, natural_floor
 from cavegen.world.seams import CORNER_ROUNDS, opened_corners
 
 CACHED_CELLS = 1 << 26  # 8 MiB, packed
+LONGEST_PIECE = 1 << 15  # a longer window is made in pieces, since the room round a thin one is far larger than it is
 
 
 class World:
@@ -49,14 +51,13 @@ class World:
             check_whole(name, side, 1, MAX_CELLS)
         check_size(width, height)
         x, y, width, height = int(x), int(y), int(width), int(height)
-        shown = grid_of((height, width))
-        if self.recipe.connect == "none":
-            return shown.unpack(~natural_floor(self.recipe, self.seed, x, y, shown))
-        margin = CORNER_ROUNDS * (self.recipe.passage + 1)
-        left = margin + (x - margin) % 64
-        grid = grid_of((height + 2 * margin, left + width + margin))
-        floor = opened_corners(grid, self._pasted(grid, x - left, y - margin), self.recipe.passage)
-        return shown.unpack(~grid.cropped(floor, left, margin, shown))
+        if max(width, height) <= LONGEST_PIECE:
+            return self._piece(x, y, grid_of((height, width)))
+        walls = np.empty((height, width), np.bool_)
+        for top, left in product(range(0, height, LONGEST_PIECE), range(0, width, LONGEST_PIECE)):
+            piece = walls[top : top + LONGEST_PIECE, left : left + LONGEST_PIECE]
+            piece[...] = self._piece(x + left, y + top, grid_of(piece.shape))
+        return walls
 
     @lazy
     def spawn(self) -> tuple[int, int]:
@@ -69,6 +70,15 @@ class World:
                 y, x = found[np.argmin((found**2).sum(axis=1))].tolist()
                 return x, y
         return 0, 0
+
+    def _piece(self, x: int, y: int, shown: Grid) -> Cells:
+        if self.recipe.connect == "none":
+            return shown.unpack(~natural_floor(self.recipe, self.seed, x, y, shown))
+        margin = CORNER_ROUNDS * (self.recipe.passage + 1)
+        left = margin + (x - margin) % 64
+        grid = grid_of((shown.height + 2 * margin, left + shown.width + margin))
+        floor = opened_corners(grid, self._pasted(grid, x - left, y - margin), self.recipe.passage)
+        return shown.unpack(~grid.cropped(floor, left, margin, shown))
 
     def _pasted(self, grid: Grid, x: int, y: int) -> Words:
         """Whatever any chunk keeps or digs is floor. The grid's first cell is at (x, y), with x a multiple of 64."""
