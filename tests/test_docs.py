@@ -42,6 +42,16 @@ def test_links_lead_somewhere_and_every_page_is_listed():
     assert {*PAGES[1:], *ROOT.glob("docs/images/*")} <= linked
 
 
+def test_links_name_real_headings():
+    def anchors(page):
+        headings = re.findall("^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+            assert anchor in anchors(page.parent / target if target else page), page.name
+
+
 def test_every_recipe_field_is_described():
     page = (ROOT / "docs/recipes.md").read_text("utf-8")
     assert [name for name in cavegen.Recipe.__struct_fields__ if f"`{name}`" not in page] == []
