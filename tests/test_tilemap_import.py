@@ -13,7 +13,8 @@ import pytest
 import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tilemaps import cells, sample_cave
+from PIL import Image
+from tilemaps import cells, run_tiled, sample_cave
 
 import cavegen
 from cavegen import CavegenError
@@ -147,6 +148,73 @@ def test_a_tile_object_hangs_where_its_tileset_says(load, tmp_path, alignment, c
 def test_an_isometric_tile_object_stands_in_its_cell(load):
     objects = '<objectgroup><object name="coin" gid="1" x="40" y="20" width="10" height="60"/></objectgroup>'
     assert load(tmx(layer(), objects, orientation="isometric")).things == (("coin", 1, 0),)
+
+
+@pytest.mark.parametrize(("degrees", "cell"), [(0, (3, 2)), (90, (1, 2)), (180, (0, 1)), (-90, (2, 1)), (45, (2, 2))])
+def test_a_turned_object_counts_where_it_shows(load, degrees, cell):
+    spawn = f'<object name="spawn" x="20" y="40" width="30" height="10" rotation="{degrees}"/>'
+    floor = layer(data="0," * 20, size='width="5" height="4"')
+    assert load(tmx(floor, f"<objectgroup>{spawn}</objectgroup>")).spawn == cell
+
+
+def test_an_isometric_shape_is_turned_on_the_screen(load):
+    """Its centre shows 40 pixels straight below its corner. Turned, that is 40 to the left: 4 tiles of 10."""
+    spawn = '<object name="spawn" x="110" y="10" width="40" height="40" rotation="90"/>'
+    floor = layer(data="0," * 36, size='width="6" height="6"')
+    assert load(tmx(floor, f"<objectgroup>{spawn}</objectgroup>", orientation="isometric")).spawn == (3, 2)
+
+
+@pytest.fixture
+def templated(tmp_path):
+    """A map whose objects say little more than where they are."""
+    (tmp_path / "kit").mkdir()
+    Image.new("RGB", (20, 20)).save(tmp_path / "kit/props.png")
+    chest = '<object name="chest" gid="1" width="20" height="20" rotation="180"/>'
+    for name, text in {
+        "start.tx": '<template><object name="spawn"><point/></object></template>',
+        "door.tj": json.dumps({"type": "template", "object": {"type": "exit", "width": 30, "height": 20}}),
+        "chest.tx": f'<template><tileset firstgid="1" source="props.tsx"/>{chest}</template>',
+        "props.tsx": '<tileset name="props" tilewidth="20" tileheight="20" objectalignment="topleft">'
+        '<image source="props.png" width="20" height="20"/></tileset>',
+    }.items():
+        (tmp_path / "kit" / name).write_text(text)
+    objects = (
+        '<object id="1" template="kit/start.tx" x="45" y="70"/><object id="2" template="kit/door.tj" x="0" y="20"/>'
+        '<object id="3" template="kit/chest.tx" x="35" y="20"/>'
+        '<object id="4" template="kit/chest.tx" name="crate" x="25" y="40" rotation="0"/>'
+    )
+    floor = layer(data=",".join("0" * 20), size='width="5" height="4"')
+    (tmp_path / "level.tmx").write_text(tmx(floor, f"<objectgroup>{objects}</objectgroup>"))
+    return tmp_path / "level.tmx"
+
+
+def marks_in(path):
+    cave = cavegen.load(path)
+    return cave.spawn, cave.exit, cave.things
+
+
+def test_objects_take_what_they_leave_out_from_their_templates(templated):
+    assert marks_in(templated) == ((4, 3), (1, 1), (("chest", 2, 0), ("crate", 3, 2)))
+
+
+@pytest.mark.parametrize("options", [[], ["--detach-templates"]])
+def test_templates_are_read_as_tiled_reads_them(program, templated, tmp_path, options):
+    run_tiled(tmp_path, program("tiled"), "--export-map", "json", *options, templated, tmp_path / "level.tmj")
+    assert marks_in(tmp_path / "level.tmj") == marks_in(templated)
+
+
+@pytest.mark.parametrize("text", [None, "", "<template/>", "{}", '<template><object x="a"/></template>'])
+def test_a_missing_or_damaged_template_is_named(templated, tmp_path, text):
+    (tmp_path / "kit/start.tx").unlink()
+    if text is not None:
+        (tmp_path / "kit/start.tx").write_text(text)
+    with pytest.raises(CavegenError, match=r"start\.tx"):
+        cavegen.load(templated)
+
+
+def test_a_level_file_with_an_impossible_name_is_missing(load):
+    with pytest.raises(CavegenError, match="missing"):
+        load(json.dumps({"levels": [{"identifier": "a", "externalRelPath": "x" * 300}]}), suffix="ldtk")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -1,5 +1,6 @@
 """LDtk projects. This module reads them, and `ldtk_export` builds ours."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -150,7 +151,7 @@ def _pick_level(project: _Project, choice: Choice, path: Path) -> tuple[_Level, 
     level = levels[found[0]]
     if level.layer_instances is None and level.external_rel_path:
         file = path.parent / level.external_rel_path
-        if not file.is_file():
+        if not os.path.isfile(file):  # noqa: PTH113 - never raises
             raise CavegenError(f"The level {level.identifier!r} of {path} is kept in {file}, which is missing.")
         level = msgspec.json.decode(read_text(file), type=_Level)
     return level, f"{labels[found[0]][:200]}/" * (len(levels) > 1), choice._replace(name=layer_name or None)

@@ -1,10 +1,7 @@
 """What cavegen reads of a Tiled map, named as in Tiled's JSON, and the cave in it. `tmx` and `tmj` both fill it."""
 
 import base64
-import os
-import re
 import zlib
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -15,7 +12,6 @@ from msgspec import Meta, Struct
 
 from cavegen.cave import Cave
 from cavegen.errors import CavegenError
-from cavegen.files import read_text
 from cavegen.formats.layers import (
     ENDS,
     RECORD,
@@ -28,10 +24,9 @@ from cavegen.formats.layers import (
     distinct,
     pick_layer,
 )
+from cavegen.formats.tiled_objects import TILE_BITS, MapObject, MapTileset, follow_links
 from cavegen.limits import MAX_CELLS, check_size
 
-_TILE_BITS = np.uint32(0x0FFFFFFF)  # the rest of a gid are flips
-_ALIGNMENT = re.compile(r'objectalignment"?\s*[=:]\s*"(\w+)"')  # in a tileset's file, be it XML or JSON
 _Pixels = Annotated[int, Meta(ge=1)]
 
 
@@ -43,21 +38,6 @@ class Chunk(Struct):
     width: int = 0
     height: int = 0
     data: list[int] | str = ""
-
-
-class MapObject(Struct):
-    """A point, a shape or a free-standing tile."""
-
-    id: int = 0
-    name: str = ""
-    type: str = ""
-    class_: str = msgspec.field(name="class", default="")
-    x: float = 0
-    y: float = 0
-    width: float = 0
-    height: float = 0
-    gid: int = 0
-    point: bool = False
 
 
 class Layer(Chunk):
@@ -80,14 +60,6 @@ class Property(Struct):
 
     name: str = ""
     value: Any = None
-
-
-class MapTileset(Struct):
-    """A tileset, which says where on its tile an object's x and y lie. `source` names the file of an external one."""
-
-    firstgid: int = 1
-    source: str = ""
-    objectalignment: str = ""
 
 
 class PlacedLayer(NamedTuple):
@@ -128,30 +100,21 @@ class TiledMap(Struct):
             for each in layer.objects:
                 name = each.name or each.type or each.class_
                 if name.strip().lower() in ENDS or (name and (each.point or each.gid)):
-                    x, y = self._centre(each)
+                    centre = complex(offset_x, offset_y) + self._centre(each)
                     across = self.tileheight if self.orientation == "isometric" else self.tilewidth
-                    yield each, Spot(name, (offset_x + x) / across - left, (offset_y + y) / self.tileheight - top)
+                    yield each, Spot(name, centre.real / across - left, centre.imag / self.tileheight - top)
 
-    def _centre(self, each: MapObject) -> tuple[float, float]:
-        if each.gid and self.orientation == "isometric":  # it stands on the near corner of its cell
-            return each.x - self.tileheight / 2, each.y - self.tileheight / 2
-        anchor = self._alignment(each.gid & int(_TILE_BITS)) if each.gid else "topleft"
-        right, down = ("left" in anchor) - ("right" in anchor), ("top" in anchor) - ("bottom" in anchor)
-        return each.x + right * each.width / 2, each.y + down * each.height / 2
-
-    def _alignment(self, gid: int) -> str:
-        place = bisect_right(self.tilesets, gid, key=lambda tileset: tileset.firstgid)
-        alignment = self.tilesets[place - 1].objectalignment if place else ""
-        return "bottomleft" if alignment in ("", "unspecified") else alignment
-
-    def _read_alignments(self, folder: Path) -> None:
-        """Look into the external tilesets, if any object is a tile. The walls need none, so they may be missing."""
-        if any(each.gid for placed in self.of_type("objectgroup") for each in placed.layer.objects):
-            files = [os.path.realpath(folder / tileset.source) for tileset in self.tilesets]
-            found = {file: _ALIGNMENT.search(read_text(file)) for file in filter(os.path.isfile, {*files})}
-            for tileset, file in zip(self.tilesets, files, strict=True):
-                if match := found.get(file):
-                    tileset.objectalignment = match[1]
+    def _centre(self, each: MapObject) -> complex:
+        if self.orientation != "isometric":
+            way = each.turned(each.to_centre(self.tilesets))
+        elif each.gid:  # it stands on the near corner of its cell
+            way = -complex(self.tileheight, self.tileheight) / 2
+        else:  # a shape is turned as it shows on the screen: as a diamond, and squashed
+            diamond, squash = each.to_centre(self.tilesets) * (1 + 1j), self.tileheight / self.tilewidth
+            shown = each.turned(complex(diamond.real, diamond.imag * squash))
+            way = complex(shown.real, shown.imag / squash) / (1 + 1j)
+        # Rounded, so that a centre on the edge of a cell stays there after a quarter turn.
+        return complex(each.x + round(way.real, 6), each.y + round(way.imag, 6))
 
     def cave(self, path: Path, layer: str | None) -> Cave:
         """The cave whose walls are in the named layer, or in the only likely one."""
@@ -164,7 +127,8 @@ class TiledMap(Struct):
             tiles, left, top = _painted_part([placed.layer for placed in layers], chosen.layer, path)
         else:
             tiles, left, top = tiles_of(chosen.layer, chosen.layer), 0, 0
-        self._read_alignments(path.parent)
+        objects = (each for placed in self.of_type("objectgroup") for each in placed.layer.objects)
+        follow_links(objects, self.tilesets, path)
         spots = self.spots(left + chosen.x / self.tilewidth, top + chosen.y / self.tileheight)
         return cave_with(choice.walls_in(tiles, chosen.label, path), self.record, [spot for _, spot in spots])
 
@@ -181,7 +145,7 @@ def tiles_of(chunk: Chunk, layer: Layer) -> Numbers:
         numbers = _inflated(base64.b64decode(chunk.data), layer.compression, 4 * (chunk.width * chunk.height + 1))
     else:
         raise ValueError(f"a layer has the unknown encoding {layer.encoding!r}")
-    return as_grid(numbers, chunk.width, chunk.height) & _TILE_BITS
+    return as_grid(numbers, chunk.width, chunk.height) & np.uint32(TILE_BITS)
 
 
 def _inflated(data: bytes, compression: str, most: int) -> bytes:

@@ -16,6 +16,7 @@ from cavegen.formats.options import SaveOptions
 from cavegen.formats.streaming import comma_rows
 from cavegen.formats.tiled_export import FIRST_GID, Node, map_of, tileset_of
 from cavegen.formats.tiled_import import TiledMap
+from cavegen.formats.tiled_objects import object_fields
 from cavegen.render.tileset import Tileset
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ def _layers_in(parent: "Element") -> list[Node]:
 
 
 def _layer(element: "Element") -> Node:
-    objects = [{**each.attrib, "point": each.find("point") is not None} for each in element.iterfind("object")]
+    objects = [object_fields(each) for each in element.iterfind("object")]
     node = {**element.attrib, "type": _LAYER_TYPES[element.tag], "objects": objects, "layers": _layers_in(element)}
     if (data := element.find("data")) is None:
         return node

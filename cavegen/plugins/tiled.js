@@ -66,7 +66,7 @@ var cavegen = (function (setup) {
             const each = layer.objectAt(index);
             objects.push({
                 id: each.id, name: each.name, type: each.className || each.type || "",
-                x: each.x, y: each.y, width: each.width, height: each.height,
+                x: each.x, y: each.y, width: each.width, height: each.height, rotation: each.rotation,
                 gid: each.tile ? tilesets.indexOf(each.tile.tileset) + 1 : 0, point: each.shape === MapObject.Point,
             });
         }

@@ -19,7 +19,8 @@ from cavegen.formats.layers import ENDS, THINGS, WALLS, Spot, cave_with, matchin
 from cavegen.formats.level import TileLayer, image_for, properties_of, spots_of, supply_image, tile_layers
 from cavegen.formats.record import parse_record
 from cavegen.formats.text import text_rows
-from cavegen.formats.tiled_import import Layer, MapTileset, TiledMap, tiles_of
+from cavegen.formats.tiled_import import Layer, TiledMap, tiles_of
+from cavegen.formats.tiled_objects import MapTileset
 from cavegen.formats.tmx import tileset_text
 from cavegen.pipeline import generate, repair
 from cavegen.recipe import Recipe
@@ -140,9 +141,9 @@ def _layer_called(open_map: OpenMap, name: str) -> Layer | None:
 def _usable(known: OpenTileset) -> Tileset | None:
     """The tileset, if it is one of ours or a `.tsx` with a wang set."""
     with suppress(CavegenError):
-        if (name := re.fullmatch(r"(\w+)-(blob|corner)-(\d+)", known.name)) and name[1] in THEMES:
+        if (name := re.fullmatch(r"(\w+)-(blob|corner)-(\d+)(-cut)?", known.name)) and name[1] in THEMES:
             tileset = Tileset.builtin(name[1], int(name[3]), name[2])
-            return tileset if tileset.count == known.count else None
+            return tileset if name[4] or tileset.count == known.count else None  # cut tiles only follow the others
         if known.source:
             return Tileset.load(known.source)
     return None
