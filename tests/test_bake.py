@@ -72,12 +72,8 @@ def test_tiled_draws_the_world_as_one_map_with_no_seam(program, tmp_path, format
     for name in ("parts", "whole"):
         run_tiled(tmp_path, program("tmxrasterizer"), f"moved/{name}.world", f"{name}.png")
     parts, whole = (np.asarray(Image.open(f"{name}.png").convert("RGB")) for name in ("parts", "whole"))
-    if tiling == "corner":  # a tile astride a seam is in both maps, so its shadow is drawn twice
-        change = parts.astype(int) - whole
-        assert ((np.argwhere(change)[:, :2] + 4) % (24 * 8) < 8).any(axis=1).all()
-        assert (change != 0).any(axis=2).mean() < 0.02
-    else:
-        assert np.array_equal(parts, whole)
+    assert np.array_equal(parts, whole)
+    if tiling == "blob":
         tiles, (x, y, width, height) = Tileset.builtin("stone", 8), REGION
         around = WORLD.window(x - 1, y - 1, width + 2, height + 2)
         ids = tiles.wall_tiles(around, origin=(x - 1, y - 1))[1:-1, 1:-1]
@@ -85,6 +81,31 @@ def test_tiled_draws_the_world_as_one_map_with_no_seam(program, tmp_path, format
         opaque = expected[..., 3] == 255
         assert opaque.mean() > 0.2
         assert np.array_equal(parts[opaque], expected[opaque][:, :3])
+
+
+@pytest.mark.parametrize(("tile_size", "map_size"), [(8, 5), (13, 1)])
+def test_a_map_with_corner_tiles_draws_its_own_cells_and_no_others(tile_size, map_size):
+    bake(WORLD, -9, -9, 10, 10, "deep.world", map_size=map_size, tiling="corner", tile_size=tile_size, format="tmj")
+    atlas, drawn = np.asarray(Image.open(next(Path("deep").glob("*.png")))), np.zeros((11 * tile_size,) * 2 + (4,), int)
+    for entry in json.loads(Path("deep.world").read_text())["maps"]:
+        part = json.loads(Path(entry["fileName"]).read_text())
+        art, columns = part["layers"][2], part["tilesets"][0]["columns"]
+        for (y, x), gid in np.ndenumerate(np.reshape(art["data"], (art["height"], art["width"]))):
+            top, left = (1 + line * (tile_size + 2) for line in divmod(gid - 1, columns))
+            place = drawn[entry["y"] + y * tile_size :, entry["x"] + x * tile_size :][:tile_size, :tile_size]
+            place += atlas[top:, left:][:tile_size, :tile_size] if gid else 0
+    tiles, inner = Tileset.builtin("stone", tile_size, "corner"), slice(tile_size // 2, tile_size // 2 + 10 * tile_size)
+    ids = tiles.wall_tiles(WORLD.window(-10, -10, 12, 12), origin=(-10, -10))[1:-1, 1:-1]
+    expected = tiles.pixels[ids].swapaxes(1, 2).reshape(drawn.shape)[inner, inner]
+    assert 0 < expected[..., 3].mean() < 255
+    assert np.array_equal(drawn[inner, inner], expected)
+    assert drawn.sum() == expected.sum()
+
+
+@pytest.mark.parametrize("name", ["x" * 300 + ".world", "x" * 300 + ".npy", "a\0.world", "a\0.npy"])
+def test_a_name_that_no_file_can_have_is_refused(name):
+    with pytest.raises(CavegenError, match="Cannot write"):
+        bake(WORLD, 0, 0, 8, 8, name)
 
 
 def test_pytmx_reads_a_map_and_finds_no_spawn():

@@ -13,7 +13,7 @@ import numpy as np
 
 from cavegen.automaton.grid import Cells
 from cavegen.errors import CavegenError
-from cavegen.files import write_bytes
+from cavegen.files import explaining, write_bytes
 
 _COUNT_BYTES = 8  # until the array is whole, the number of finished rectangles follows it
 
@@ -44,8 +44,8 @@ def array_file(path: Path, width: int, height: int, origin: str) -> Iterator[Arr
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, {"descr": "|b1", "fortran_order": False, "shape": (height, width)})
     end = header.tell() + width * height
-    try:
-        target = path.resolve()
+    with explaining("write", path):
+        target = Path(os.path.realpath(path))
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise CavegenError(f"Cannot write {path}: it is a folder, a device or read-only. Name another file.")
         draft = target.with_name(f"{target.name}.{origin}.part")
@@ -55,8 +55,6 @@ def array_file(path: Path, width: int, height: int, origin: str) -> Iterator[Arr
             yield ArrayFile(file, header.tell(), end, width)
             file.truncate(end)
         draft.replace(target)
-    except OSError as error:
-        raise CavegenError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 def _begin(target: Path, draft: Path, origin: str, header: bytes, size: int) -> None:

@@ -1,5 +1,6 @@
 """A region of an endless world, streamed to disk: as one array, or as a Tiled world of maps."""
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from cavegen.bulk.array_file import array_file
 from cavegen.bulk.ledger import Ledger
 from cavegen.bulk.parcels import Parcel, Receiver, Save, origin_of, pack
-from cavegen.bulk.seams import save_among_neighbours
+from cavegen.bulk.seams import save_among_neighbours, with_cut_tiles
 from cavegen.errors import CavegenError, check_choice, check_whole
 from cavegen.files import PathLike, writing
 from cavegen.formats.options import SaveOptions
@@ -70,7 +71,7 @@ def bake(
         check_whole(side_name, side, 1, 2**62)
         check_whole(name, place, 1 - 2**63, 2**63 - 1 - int(side))
     check_whole("map_size", map_size, 1, MAX_MAP_SIZE)
-    check_choice("format for the maps of a world", format.lower(), ("tmx", "tmj"))
+    check_choice("format for the maps of a world", str(format).lower(), ("tmx", "tmj"))
     region, path, receiver = _Box(*map(int, (x, y, width, height))), Path(path), Receiver(world.recipe, options)
     if path.suffix.lower() == ".npy":
         return _bake_array(world, region, path, executor, report)
@@ -103,6 +104,7 @@ def _bake_maps(
     world: World, region: _Box, path: Path, side: int, format: str, receiver: Receiver, executor: Executor | None,
     report: Callable[[int], object],
 ) -> Bake:  # fmt: skip
+    receiver.tileset = with_cut_tiles(receiver.tileset)
     tile_size, folder, origin = receiver.tileset.tile_size, path.with_suffix(""), receiver.origin(world.seed)
     if region.count(side) > MAX_MAPS or max(region.width, region.height) * tile_size > _MAX_TILED_PIXELS:
         raise CavegenError(
@@ -122,7 +124,7 @@ def _bake_maps(
                 yield piece
 
     job = partial(_packed_map, world, format, receiver.options)
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 - never raises
         raise CavegenError(f"Cannot write {path}: it is a folder. Name a file.")
     with Ledger(folder) as ledger, closing(in_order(job, unfinished(), executor)) as made:
         bake = Bake(region.count(side), 0, ledger.backups)

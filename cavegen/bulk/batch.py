@@ -17,7 +17,7 @@ from cavegen.bulk.ledger import Ledger
 from cavegen.bulk.parcels import Parcel, Receiver, Save, origin_of, pack
 from cavegen.bulk.seeds import check_pattern, folder_of, path_for, seeds_of
 from cavegen.errors import CavegenError
-from cavegen.files import PathLike, writing
+from cavegen.files import PathLike, explaining, writing
 from cavegen.formats import check_writable
 from cavegen.formats.options import SaveOptions
 from cavegen.jobs import in_order
@@ -194,14 +194,14 @@ def _check_table(table: Path | None, order: _Order, seeds: list[Seed]) -> None:
 @contextmanager
 def _table_file(path: Path, ledger: Ledger, named: bool) -> Iterator[IO[str]]:
     """Rows gather in a nameless file, so that a batch that is killed leaves no draft, and the last table in place."""
-    try:
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="backslashreplace", newline="") as rows:
-            yield rows
-            rows.seek(0)
-            with ledger.replacing(path, "", named), writing(path) as file:
-                file.writelines(row.encode() for row in rows)
-    except OSError as error:
-        raise CavegenError(f"Cannot write {path}: {error.strerror or error}.") from None
+    with (
+        explaining("write", path),
+        tempfile.TemporaryFile("w+", encoding="utf-8", errors="backslashreplace", newline="") as rows,
+    ):
+        yield rows
+        rows.seek(0)
+        with ledger.replacing(path, "", named), writing(path) as file:
+            file.writelines(row.encode() for row in rows)
 
 
 def _row_writer(file: Any, order: _Order) -> Callable[[Outcome], None]:

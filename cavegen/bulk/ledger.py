@@ -14,8 +14,7 @@ from typing import Any
 
 import msgspec
 
-from cavegen.errors import CavegenError
-from cavegen.files import read_bytes, writing
+from cavegen.files import explaining, read_bytes, writing
 
 NAME = ".cavegen-ledger-1"  # the number is the format's; a ledger that is lost only costs time
 
@@ -50,7 +49,8 @@ class Ledger:
                 self._notes[note.key] = note
         with writing(self._path) as file:  # without what was torn or replaced
             file.writelines(msgspec.json.encode(note) + b"\n" for note in self._notes.values())
-        self._file = self._path.open("ab", buffering=0)
+        with explaining("write", self._path):
+            self._file = self._path.open("ab", buffering=0)
 
     def __enter__(self) -> "Ledger":
         return self
@@ -68,10 +68,8 @@ class Ledger:
 
     def note(self, key: str, origin: str, value: Any) -> None:
         """Note a value for the next run."""
-        try:
+        with explaining("write", self._path):
             self._file.write(msgspec.json.encode([key, origin, value]) + b"\n")
-        except OSError as error:
-            raise CavegenError(f"Cannot write {self._path}: {error.strerror or error}.") from None
 
     def has(self, path: Path, origin: str) -> bool:
         """Whether an earlier run of this origin wrote the file as it is now, and all that it needs is there."""
@@ -101,10 +99,8 @@ class Ledger:
 
     def _back_up(self, path: Path) -> Path:
         names = (Path(f"{path}.bak{number if number > 1 else ''}") for number in count(1))
-        try:
+        with explaining("back up the changed file", path):
             return path.rename(next(name for name in names if not os.path.lexists(name)))
-        except OSError as error:
-            raise CavegenError(f"{path} was changed, and cannot be moved aside: {error.strerror or error}.") from None
 
     def _key(self, path: Path) -> str:
         path = path.absolute()

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +12,7 @@ from cavegen.bulk.ledger import Ledger, digest_of
 from cavegen.cave import Cave
 from cavegen.files import capturing, write_bytes
 from cavegen.formats.options import SaveOptions
+from cavegen.lazy import lazy
 from cavegen.recipe import Recipe
 from cavegen.recipe_io import recipe_fields
 
@@ -54,7 +54,7 @@ class Receiver:
         if self.options.tileset is not None:
             self.options = self.options._replace(tileset=self.tileset)  # read once, and sent along
 
-    @cached_property
+    @lazy
     def tileset(self) -> "Tileset":
         """The tiles that the tilemaps use."""
         return self.options.tiles_for(Cave([[True]], recipe=self._recipe))
