@@ -63,6 +63,23 @@ def test_saving_twice_gives_the_same_bytes(tmp_path, suffix):
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
 
 
+@pytest.mark.parametrize("suffix", ["tmx", "tmj", "ldtk", "tscn", "svg"])
+def test_a_folder_that_cannot_exist_is_refused(tmp_path, suffix):
+    with pytest.raises(CavegenError, match="null character"):
+        sample_cave().save(tmp_path / f"a\0/map.{suffix}")
+
+
+def test_a_tileset_that_is_no_file_is_refused(tmp_path):
+    with pytest.raises(CavegenError, match="text or a Path"):
+        sample_cave().save(tmp_path / "map.tmx", tileset=5)
+
+
+def test_in_an_svg_a_thing_called_exit_is_not_the_exit(tmp_path):
+    Cave(np.zeros((3, 5), bool), things=[("exit", 2, 1)]).save(tmp_path / "map.svg")
+    text = (tmp_path / "map.svg").read_text()
+    assert (text.count('id="exit"'), text.count('data-name="exit"')) == (1, 1)
+
+
 def test_maps_saved_at_once_share_one_image(tmp_path):
     names = [f"{number}.{suffix}" for number in range(3) for suffix in ("tmx", "tmj", "ldtk", "tscn")]
     with ThreadPoolExecutor(4) as pool:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -16,9 +16,10 @@ from PIL import Image
 from cavegen.automaton.grid import Cells
 from cavegen.cave import Cave
 from cavegen.errors import CavegenError
-from cavegen.files import write_bytes, writing
+from cavegen.files import explaining, write_bytes, writing
 from cavegen.formats.layers import RECORD, WALLS, Spot
 from cavegen.formats.record import dump_record
+from cavegen.lazy import lazy
 from cavegen.render.autotile import TileIds
 from cavegen.render.images import open_image
 from cavegen.render.tileset import Tileset
@@ -39,29 +40,28 @@ class Level:
     def __init__(self, cave: Cave, path: Path, tileset: Tileset, unfit: str = "") -> None:
         self.cave, self.path, self.tileset = cave, path, tileset
         self.spots = spots_of(cave, tileset.tile_size)
-        self._unfit = re.compile(f"[{unfit}\ud800-\udfff]")
-        rules = cave.recipe.things if cave.recipe else ()
-        for name in {*(spot.name for spot in self.spots), *(rule.name for rule in rules), tileset.name}:
-            self._check_text("name", name)
-        self._check_text("seed", str(cave.seed))
+        self._unfit = unfit
+        check_texts(cave, path, unfit)
+        _check_text("name", tileset.name, path, unfit)
         self.properties = properties_of(cave)
 
-    @cached_property
+    @lazy
     def layers(self) -> list[TileLayer]:
         """The tile layers, from the bottom up."""
         return tile_layers(self.cave.walls, self.tileset, self.cave.wrap)
 
-    @cached_property
+    @lazy
     def image(self) -> Path:
         """The tile image that the map names."""
         return image_for(self.tileset, self.path.parent)
 
     def link(self, target: Path) -> str:
         """The way from the map to another file, so that the two can be moved together."""
-        target = target.parent.resolve() / target.name
-        folder = self.path.parent.resolve()
+        with explaining("write", self.path):
+            folder = Path(os.path.realpath(self.path.parent))
+            target = Path(os.path.realpath(target.parent), target.name)
         relative = Path(os.path.relpath(target, folder)) if target.drive == folder.drive else target
-        return self._check_text("path", relative.as_posix())
+        return _check_text("path", relative.as_posix(), self.path, self._unfit)
 
     def write(self, pieces: Iterable[bytes], with_image: bool = True) -> None:
         """Write the map and, only if that goes well and it is missing, the tile image."""
@@ -71,14 +71,23 @@ class Level:
             if with_image:
                 supply_image(self.tileset, self.image)
 
-    def _check_text(self, kind: str, text: str) -> str:
-        if found := self._unfit.search(text):
-            character = f"U+{ord(found[0]):04X} {unicodedata.name(found[0], '')}".strip()
-            raise CavegenError(
-                f"The {kind} {text!r} holds the character {character}, which {self.path.name} cannot store. "
-                "Remove it, or choose another format."
-            )
-        return text
+
+def check_texts(cave: Cave, path: Path, unfit: str) -> None:
+    """Refuse a seed or a thing's name that the file cannot hold. For `unfit`, see `Level`."""
+    rules = cave.recipe.things if cave.recipe else ()
+    for name in {*(thing.name for thing in cave.things), *(rule.name for rule in rules)}:
+        _check_text("name", name, path, unfit)
+    _check_text("seed", str(cave.seed), path, unfit)
+
+
+def _check_text(kind: str, text: str, path: Path, unfit: str) -> str:
+    if found := re.search(f"[{unfit}\ud800-\udfff]", text):
+        character = f"U+{ord(found[0]):04X} {unicodedata.name(found[0], '')}".strip()
+        raise CavegenError(
+            f"The {kind} {text!r} holds the character {character}, which {path.name} cannot store. "
+            "Remove it, or choose another format."
+        )
+    return text
 
 
 def tile_layers(walls: Cells, tileset: Tileset, wrap: bool) -> list[TileLayer]:
@@ -115,7 +124,7 @@ def image_for(tileset: Tileset, folder: Path) -> Path:
 
 def supply_image(tileset: Tileset, path: Path) -> None:
     """Write the tile image, unless it is there: the user may have repainted it."""
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 - never raises
         write_bytes(path, tileset.png)
 
 

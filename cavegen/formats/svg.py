@@ -6,13 +6,12 @@ from xml.sax.saxutils import escape, quoteattr
 
 from cavegen.cave import Cave
 from cavegen.files import writing
-from cavegen.formats.layers import RECORD
-from cavegen.formats.level import Level
+from cavegen.formats.level import check_texts, spots_of
 from cavegen.formats.options import SaveOptions
+from cavegen.formats.record import dump_record
 from cavegen.formats.tmx import NOT_IN_XML
 from cavegen.geometry import Points, outlines, rectangles
 from cavegen.render.themes import THEMES
-from cavegen.render.tileset import Tileset
 
 _END_COLORS = {"spawn": "#3fd073", "exit": "#ffb02e"}
 _THING_COLOR = "#dd4458"
@@ -20,13 +19,12 @@ _THING_COLOR = "#dd4458"
 
 def write(cave: Cave, path: Path, options: SaveOptions) -> None:
     """Write one path for each piece of rock, a hidden group of rectangles, and a circle for each mark."""
-    level = Level(cave, path, Tileset.builtin(tile_size=1), NOT_IN_XML)  # so that its pixels are cells
+    check_texts(cave, path, NOT_IN_XML)
     with writing(path) as file:
-        file.writelines(f"{line}\n".encode() for line in _lines(level, options))
+        file.writelines(f"{line}\n".encode() for line in _lines(cave, options))
 
 
-def _lines(level: Level, options: SaveOptions) -> Iterator[str]:
-    cave = level.cave
+def _lines(cave: Cave, options: SaveOptions) -> Iterator[str]:
     rock, edge, floor = (f"#{bytes(color).hex()}" for color in THEMES[options.theme or cave.theme][:3])
     width, height, size = cave.width, cave.height, options.tile_size or 16
     yield '<?xml version="1.0" encoding="UTF-8"?>'
@@ -34,7 +32,7 @@ def _lines(level: Level, options: SaveOptions) -> Iterator[str]:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width * size}" height="{height * size}" '
         f'viewBox="0 0 {width} {height}">'
     )
-    yield f'<metadata id="cavegen">{escape(level.properties[RECORD])}</metadata>'
+    yield f'<metadata id="cavegen">{escape(dump_record(cave))}</metadata>'
     yield f'<rect id="floor" width="{width}" height="{height}" fill="{floor}"/>'
     yield f'<g id="walls" fill="{rock}" stroke="{edge}" stroke-width="0.2" stroke-linejoin="round">'
     for outer, holes in outlines(cave.walls, options.smooth):
@@ -43,9 +41,10 @@ def _lines(level: Level, options: SaveOptions) -> Iterator[str]:
     for x, y, across, down in rectangles(cave.walls).tolist():
         yield f'<rect x="{x}" y="{y}" width="{across}" height="{down}"/>'
     yield f'</g>\n<g id="marks" stroke="{rock}" stroke-width="0.12">'
-    for name, x, y in level.spots:
-        label, radius = ("id", 0.45 * cave.passage) if name in _END_COLORS else ('class="thing" data-name', 0.35)
-        color = _END_COLORS.get(name, _THING_COLOR)
+    for number, (name, x, y) in enumerate(spots_of(cave, 1)):
+        is_end = cave.has_room and number < len(_END_COLORS)  # a thing may be called "exit" too
+        label, radius = ("id", 0.45 * cave.passage) if is_end else ('class="thing" data-name', 0.35)
+        color = _END_COLORS[name] if is_end else _THING_COLOR
         yield f'<circle {label}={quoteattr(name)} cx="{x:.15g}" cy="{y:.15g}" r="{radius:g}" fill="{color}"/>'
     yield "</g>\n</svg>"
 

@@ -27,7 +27,7 @@ def extensions_folder() -> Path:
 def install(folder: Path, force: bool = False) -> Path:
     """Write the extension, and return its path. One that the user has edited is replaced only by force."""
     path = folder / "cavegen.js"
-    if not force and path.exists() and (old := read_bytes(path)) != _signed(old.partition(b"\n")[2]):
+    if not force and os.path.lexists(path) and (old := read_bytes(path)) != _signed(old.partition(b"\n")[2]):
         raise CavegenError(f"{path} has been edited. Move it away, or add --force to replace it.")
     recipes = {name: Recipe.load(name) for name in cave_presets()}
     presets = {

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from cavegen.errors import check_choice, check_whole
-from cavegen.files import PathLike
+from cavegen.files import PathLike, as_path
 from cavegen.geometry import as_map
+from cavegen.lazy import lazy
 from cavegen.render import autotile
 from cavegen.render.autotile import CORNERS, FLOOR, SIDES, TileIds
 from cavegen.render.sprites import draw_sprite, sprite_for
@@ -58,7 +59,7 @@ class Tileset:
         """The user's own art: a Tiled `.tsx` with a wang set, or an image of 8x6 blob tiles or 4x4 corner tiles."""
         from cavegen.render.own_tiles import read_tileset
 
-        return Tileset(**read_tileset(Path(path)))
+        return Tileset(**read_tileset(as_path(path)))
 
     def __repr__(self) -> str:
         return f"<Tileset {self.name!r}: {self.count} {self.tiling} tiles of {self.tile_size} pixels>"
@@ -80,7 +81,7 @@ class Tileset:
         """The id of the floor tile in each cell, under walls too; all -1 if the set has no floor."""
         return autotile.look_up(self._floor_table, autotile.ground_masks(as_map(walls), wrap, origin), origin)
 
-    @cached_property
+    @lazy
     def solid(self) -> frozenset[int]:
         """The tiles that block their whole square: every blob wall tile, but only the corner tiles of full rock."""
         return frozenset(tile for tile, mask in self.masks.items() if self.tiling == "blob" or mask == CORNERS)
@@ -95,14 +96,14 @@ class Tileset:
         top, left = (self.margin + line * (self.tile_size + self.spacing) for line in divmod(tile, self.columns))
         return left, top, left + self.tile_size, top + self.tile_size
 
-    @cached_property
+    @lazy
     def pixels(self) -> NDArray[np.uint8]:
         """Each tile's RGBA, as `[id, y, x, channel]`. A clear tile comes last, so that -1 draws nothing."""
         atlas = np.asarray(self.image)
         tiles = [atlas[top:bottom, left:right] for left, top, right, bottom in map(self.box, range(self.count))]
         return np.stack([*tiles, np.zeros_like(tiles[0])])
 
-    @cached_property
+    @lazy
     def png(self) -> bytes:
         """`image` as a PNG file."""
         file = io.BytesIO()
@@ -120,7 +121,7 @@ class Tileset:
             return self.image.crop(self.box(tile)).resize((size, size), Image.Resampling.NEAREST)
         return Image.fromarray(draw_sprite(sprite_for(name), size))
 
-    @cached_property
+    @lazy
     def _wall_table(self) -> TileIds:
         rows, table = self._lots_by_mask(self.masks), autotile.empty_table()
         wanted = {mask: mask for mask in autotile.CORNER_MASKS[1:]}
@@ -130,7 +131,7 @@ class Tileset:
             table[mask] = rows[shown if shown in rows else min(rows, key=lambda held: _unlikeness(held, shown))]
         return table
 
-    @cached_property
+    @lazy
     def _floor_table(self) -> TileIds:
         rows, table = self._lots_by_mask(self.grounds), autotile.empty_table()
         table[:] = rows.get(0, -1)
