@@ -157,6 +157,21 @@ def test_runs_that_fail_are_left_blank_and_counted(cli):
     assert [bool(row["open"]) for row in rows_of("sweep.csv")] == [True, True, False, False]
 
 
+def test_any_seed_makes_a_sound_label(tmp_path):
+    result = sweep(vary={"seed": ["$x$\x01", "a\nb --> c", "w" * 5000]}, metrics="open", width=20, height=20)
+    result.save_plot(tmp_path / "plot.svg")
+    result.save_sheet(tmp_path / "sheet.png")
+    assert ElementTree.parse(tmp_path / "plot.svg").getroot().tag.endswith("svg")
+    assert Image.open(tmp_path / "sheet.png").width < 2500
+
+
+def test_a_simulations_file_is_cut_only_at_real_line_ends(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_bytes('# a\u2028b\rcells = "OOO"\r\nseed = "c\u2028d"\ndivision_age = 3\n'.encode())
+    assert cavegen.simulate(path).seed == "c\u2028d"
+    assert sweep(path, {"steps": [1]}, seeds=1).mean("population").tolist() == [3]
+
+
 def test_a_seed_is_never_a_formula(tmp_path):
     sweep(vary={"steps": [1]}, seeds=["=1+1", "@a", -3], metrics="open").save_csv(tmp_path / "a.csv")
     assert [row["seed"] for row in rows_of(tmp_path / "a.csv")] == ["'=1+1", "'@a", "-3"]

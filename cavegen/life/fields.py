@@ -10,6 +10,7 @@ from cavegen.automaton.stepping import EDGES
 from cavegen.errors import check_choice, check_number, check_whole
 from cavegen.formats.patterns.rle import split_rule
 from cavegen.limits import MAX_CELLS
+from cavegen.spelling import field_name, plain_number
 
 
 class Field(NamedTuple):
@@ -35,7 +36,7 @@ def checked(given: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that are not None, each as its own type."""
     fields: dict[str, Any] = {}
     for key, value in given.items():
-        name = key.lower().replace("-", "_").replace("neighbors", "neighbours")
+        name = field_name(key)
         check_choice("simulation field", name, FIELDS)
         if name == "rule" and isinstance(value, str) and ":" in value:
             rule, edges, width, height = split_rule(value)
@@ -58,7 +59,7 @@ def _value(name: str, value: Any) -> Any:
     kind, low, high = TUNABLE[name]
     if isinstance(value, str):
         with suppress(ValueError):
-            value = kind(value.strip().removesuffix("%") + ("e-2" if "%" in value else ""))
+            value = kind(plain_number(value))
     if kind is int:
         check_whole(name, value, int(low), int(high))
         return value

@@ -1,9 +1,13 @@
 """From a preset, a file or an array to a simulation."""
 
 import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -66,6 +70,18 @@ def pattern_of(source: Source, seed: Seed | None) -> Pattern:
     return start if isinstance(start, Pattern) else _drawn(start)
 
 
+def is_simulation(source: object, fields: Iterable[str] = ()) -> bool:
+    """Whether a source with these fields can only be a simulation, and not a recipe."""
+    names = list(fields)
+    if isinstance(source, str | os.PathLike):
+        if format_of(source) in (*READERS, "grid") or str(source).lower() in life_presets():
+            return True
+        if format_of(source) == "toml":
+            with suppress(msgspec.DecodeError, RecursionError):  # the recipe's reader will say what is wrong
+                names += _table_in(read_text(source))
+    return any(name.lower().startswith(("division", "pattern", "cells")) for name in names)
+
+
 def _resolve(source: Source) -> tuple[Start, Fields]:
     if not isinstance(source, str | os.PathLike):
         return _flat(getattr(source, "walls", source)), {}
@@ -107,11 +123,9 @@ def _read_map(path: Path) -> Pattern:
 
 
 def _read_toml(path: Path) -> tuple[Start, Fields]:
-    import msgspec.toml
-
     text = read_text(path)
     try:
-        table = {key.lower(): value for key, value in msgspec.toml.decode("\n".join(text.splitlines())).items()}
+        table = _table_in(text)
         named, drawn = table.pop("pattern", None), table.pop("cells", None)
         fields = checked(table)
         starts = [start for start in (named, drawn) if start is not None]
@@ -123,6 +137,13 @@ def _read_toml(path: Path) -> tuple[Start, Fields]:
         return None if drawn is None else plaintext.parse([line.strip() for line in drawn.splitlines()]), fields
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise CavegenError(f"{path}: {error}") from None
+
+
+def _table_in(text: str) -> Fields:
+    import msgspec.toml
+
+    # Not `splitlines`, which would also cut a seed or a comment at a Unicode separator.
+    return {key.lower(): value for key, value in msgspec.toml.decode(re.sub("\r\n?", "\n", text)).items()}
 
 
 def _soup(fields: Fields, seed: Seed) -> Cells:

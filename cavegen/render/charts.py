@@ -23,6 +23,7 @@ THUMBNAIL = 256  # pixels on its longer side, at most
 SHEET_SIDE = 4096  # thumbnails shrink to fit in this
 GAP, LINE = 10, 24
 MOST_TICKS = 14
+LONGEST_LABEL = 48  # characters
 STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -49,14 +50,15 @@ def contact_sheet(sweep: "Sweep", metric: str) -> bytes:
     rows = math.ceil(len(sweep.glimpses) / columns)
     thumbnails = _thumbnails(sweep.glimpses, min(THUMBNAIL, SHEET_SIDE // max(rows, columns)))
     bold, small = _font(15, bold=True), _font(13)
-    headings = [label if side else f"{top.field} {label}" for label in top.labels]
+    headings = [label if side else f"{top.field} {label}" for label in map(_shown, top.labels)]
+    margin = [side[0].field, *map(_shown, side[0].labels)] if side else []
     captions = [text for row in mean_texts(sweep, metric) for text in row]
     texts = [*map(bold.getlength, headings), *map(small.getlength, captions)]
     width, height = thumbnails[0].size
     across, down = max(width, math.ceil(max(texts))) + GAP, height + LINE * (1 if side else 2)
-    left = 2 * GAP + (math.ceil(max(map(bold.getlength, (side[0].field, *side[0].labels)))) + GAP if side else 0)
+    left = 2 * GAP + (math.ceil(max(map(bold.getlength, margin))) + GAP if side else 0)
     first = GAP + LINE * (2 if side else 1)
-    shown = f"Seed {sweep.seeds[0]} is shown. " if sweep.seeds else ""
+    shown = f"Seed {_shown(str(sweep.seeds[0]))} is shown. " if sweep.seeds else ""
     footer = f"{shown}Below each picture: {_title(sweep, metric)}."
     if any(glimpse and glimpse.dug is not None and glimpse.dug.any() for glimpse in sweep.glimpses):
         footer += " Repair dug what is orange."
@@ -71,7 +73,7 @@ def contact_sheet(sweep: "Sweep", metric: str) -> bytes:
         if not (side and row):
             pen.text((middle, y - 6), headings[index], INK, bold, "ms")
         if side and not column:
-            pen.text((left - GAP, y + height // 2), side[0].labels[row], INK, bold, "rm")
+            pen.text((left - GAP, y + height // 2), margin[row + 1], INK, bold, "rm")
     if side:
         pen.text(((left + columns * across + left - GAP) // 2, first - LINE - 6), top.field, ACCENT, bold, "ms")
         pen.text((left - GAP, first - 6), side[0].field, ACCENT, bold, "rs")
@@ -130,9 +132,15 @@ def _draw_heat(axes: "Axes", sweep: "Sweep", metric: str) -> None:
 
 
 def _set_ticks(axis: Any, labels: list[str]) -> None:
-    every = math.ceil(len(labels) / MOST_TICKS)
+    labels, every = [*map(_shown, labels)], math.ceil(len(labels) / MOST_TICKS)
     crowded = axis.axis_name == "x" and sum(map(len, labels[::every])) > 60
     axis.set_ticks(range(0, len(labels), every), labels[::every], **{"rotation": 30, "ha": "right"} if crowded else {})
+
+
+def _shown(label: str) -> str:
+    """A user's value on one short line. An SVG cannot hold a control character, even in a comment."""
+    line = "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in label)
+    return line if len(line) <= LONGEST_LABEL else line[: LONGEST_LABEL - 1] + "…"
 
 
 def _title(sweep: "Sweep", metric: str) -> str:

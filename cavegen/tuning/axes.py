@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cavegen.errors import CavegenError
+from cavegen.spelling import NUMBER, field_name, plain_number
 
 MAX_VALUES = 100
 USUAL_VALUES = {
@@ -28,7 +29,6 @@ USUAL_VALUES = {
 }
 _FRACTIONAL = ("fill", "division_chance", "noise.strength", "noise.stretch", "gradient.strength")
 _MOST_UNASKED = 10  # strides in a range of fractions that names none
-_NUMBER = r"-?(?:[0-9]{1,18}(?:\.[0-9]{1,18})?|\.[0-9]{1,18})%?"
 _EXAMPLES = "Type a range (steps=0..8), one with a stride (fill=0.40..0.56:0.02) or a list (edges=alive,wrap)."
 
 
@@ -49,7 +49,7 @@ class Axis(NamedTuple):
 
 def axis_of(field: str, values: Iterable[Any] | str | None = None) -> Axis:
     """The axis for a field and its values, or their text. With none, the field's usual ones."""
-    field = str(field).strip().lower().replace("-", "_").replace("neighbors", "neighbours")
+    field = field_name(field)
     if values is None and field not in USUAL_VALUES:
         raise CavegenError(f"Give the values of {field or 'a field'}. {_EXAMPLES}")
     if values is None or isinstance(values, str):
@@ -72,13 +72,13 @@ def _parsed(field: str, text: str) -> Iterable[Any]:
 
 
 def _single(field: str, text: str) -> Any:
-    if re.fullmatch(_NUMBER, text) and field != "seed":
+    if re.fullmatch(NUMBER, text) and field != "seed":
         return float(_decimal(text)) if field in _FRACTIONAL or re.search("[.%]", text) else int(text)
     return None if text.lower() == "none" and field not in ("connect", "seed") else text
 
 
 def _span(field: str, text: str) -> Iterable[float]:
-    match = re.fullmatch(rf"({_NUMBER})\.\.({_NUMBER})(?::({_NUMBER}))?", "".join(text.split()))
+    match = re.fullmatch(rf"({NUMBER})\.\.({NUMBER})(?::({NUMBER}))?", "".join(text.split()))
     if not match:
         raise CavegenError(f"Cannot read {text!r} as values of {field}. {_EXAMPLES}")
     low, high = _decimal(match[1]), _decimal(match[2])
@@ -98,4 +98,4 @@ def _round_stride(length: Decimal) -> Decimal:
 
 
 def _decimal(text: str) -> Decimal:
-    return Decimal(text.replace("%", "e-2"))
+    return Decimal(plain_number(text))

@@ -19,6 +19,7 @@ from cavegen.files import PathLike
 from cavegen.formats import load
 from cavegen.recipe import Chances, Recipe
 from cavegen.recipe_io import RecipeSource
+from cavegen.spelling import field_name
 from cavegen.tuning.likeness import fields_like, targets_like
 from cavegen.tuning.metrics import Metrics
 from cavegen.tuning.sampling import Table, measure
@@ -104,7 +105,7 @@ def search(
     targets |= {target.name: target for target in targets_of(wanted, len(recipe.shape))}
     if not targets:
         raise CavegenError("There is nothing to tune for. Give a target, such as open=0.40, or a map to be like.")
-    pinned = {str(name).strip().lower().replace("-", "_") for name in ([pin] if isinstance(pin, str) else pin)}
+    pinned = set(map(field_name, [pin] if isinstance(pin, str) else pin))
     for name in pinned:
         check_choice("field to pin", name, SEARCHED)
     return _Search(recipe, targets, pinned | set(overrides), advance).run()

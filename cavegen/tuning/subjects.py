@@ -4,11 +4,8 @@ A subject turns fields and seeds into a job. The job holds all it needs, so a wo
 """
 
 import math
-import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -18,9 +15,7 @@ import cavegen
 from cavegen.automaton.grid import Cells
 from cavegen.automaton.hashing import Seed
 from cavegen.errors import CavegenError, check_whole
-from cavegen.files import read_text
 from cavegen.limits import MAX_STEPS
-from cavegen.presets import life_presets
 from cavegen.recipe import Recipe
 from cavegen.tuning.metrics import Metrics, names_for
 from cavegen.tuning.sampling import Samples, measure
@@ -90,26 +85,11 @@ class Simulations:
 
 def subject_of(source: Any, fields: Fields, varied: Iterable[str]) -> Caves | Simulations:
     """What a source is. With none, it is the default cave or, if a field speaks of division, the default colony."""
-    dividing = _of_simulations((*fields, *varied))
-    if source is None:
-        source = "division" if dividing else "cavern"
-    return Simulations(source, fields) if dividing or _is_simulation(source) else Caves(source, fields)
+    from cavegen.life.sources import is_simulation
 
-
-def _of_simulations(names: Iterable[str]) -> bool:
-    return any(name.lower().startswith(("division", "pattern", "cells")) for name in names)
-
-
-def _is_simulation(source: Any) -> bool:
-    import msgspec.toml
-
-    if not isinstance(source, str | os.PathLike):
-        return False
-    suffix = Path(source).suffix.lower()
-    if suffix == ".toml":
-        with suppress(msgspec.DecodeError, RecursionError):  # the recipe's reader will say what is wrong
-            return _of_simulations(msgspec.toml.decode("\n".join(read_text(source).splitlines())))
-    return suffix in (".rle", ".cells", ".lif", ".life", ".grid") or str(source).lower() in life_presets()
+    if is_simulation(source, (*fields, *varied)):
+        return Simulations("division" if source is None else source, fields)
+    return Caves("cavern" if source is None else source, fields)
 
 
 def _run_caves(

@@ -7,10 +7,10 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from cavegen.errors import CavegenError, check_choice
+from cavegen.spelling import NUMBER, field_name, plain_number
 from cavegen.tuning.metrics import NAMES, SHARES, names_for
 
 SHARE_TOLERANCE = 0.02
-_NUMBER = r"-?(?:[0-9]{1,15}(?:\.[0-9]+)?|\.[0-9]+)%?"
 _EXAMPLES = "Type a value (open=0.40), a range (loops=5..10) or one end of it (path=150.., dead_ends=..3)."
 
 
@@ -53,7 +53,7 @@ def parse_target(text: str) -> Target:
 
 def target_of(name: str, wanted: Any) -> Target:
     """The target for a number, a pair `(low, high)` in which None is an open end, a `range`, or text like "5..10"."""
-    name = re.sub("[- ]", "_", str(name).strip().lower())
+    name = field_name(name)
     check_choice("metric", name, NAMES)
     low, high = _ends(name, wanted)
     if low > high:
@@ -85,8 +85,8 @@ def _ends(name: str, wanted: Any) -> tuple[float, float]:
     ends = wanted
     if isinstance(wanted, str):
         parts = [re.sub(r"\s+%", "%", part.strip()) for part in wanted.split("..")]
-        if "..." not in wanted and all(re.fullmatch(f"({_NUMBER})?", part) for part in parts):
-            ends = [float(part.replace("%", "e-2")) if part else None for part in parts]
+        if "..." not in wanted and all(re.fullmatch(f"({NUMBER})?", part) for part in parts):
+            ends = [float(plain_number(part)) if part else None for part in parts]
     elif isinstance(wanted, range) and wanted:
         ends = (wanted[0], wanted[-1])
     ends = ends if isinstance(ends, list | tuple) else [ends]
