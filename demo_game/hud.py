@@ -26,8 +26,9 @@ _NOTICED = 12  # the brightness, of 255, at which a cell is put on the minimap
 class Hud:
     """The head-up display."""
 
-    def __init__(self, window: arcade.Window, pen: Pen) -> None:
+    def __init__(self, window: arcade.Window, pen: Pen, can_go_back: bool) -> None:
         self._window, self._pen, self._minimap = window, pen, MapRenderer(window)
+        self._keys = "Esc back    " * can_go_back + "H help    F way    G grow    N new"
         self._mapped_at: tuple[Game, tuple[int, int]] | None = None
 
     def draw(self, session: Session, game: Game, advise: bool) -> None:
@@ -44,7 +45,7 @@ class Hud:
         arcade.draw_lbwh_rectangle_filled(0, 0, width, _BAND, PANEL)
         depth = f"Depth {game.depth}" + (f" of {LAST_DEPTH}" if game.exit else ", endless")
         pen.text(f"{depth}     Seed {session.descent.seed!s:.{width // 30}}", _EDGE, _BAND / 2, TEXT, INK, "left")
-        pen.text("H help    F way    G grow    N new", width - _EDGE, _BAND / 2, TEXT, FAINT, "right")
+        pen.text(self._keys, width - _EDGE, _BAND / 2, TEXT, FAINT, "right")
         if game.depth > 1 and game.seconds_at_depth < _TITLE_SECONDS and advise:
             pen.panel(width / 2, height * 0.7, 220, 56)
             pen.text(f"Depth {game.depth}", width / 2, height * 0.7 + 3, TITLE, GOLD)

@@ -9,6 +9,7 @@ renderer.draw(camera)
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -18,7 +19,7 @@ from arcade.gl import Program, Texture2D, geometry
 from numpy.typing import NDArray
 from PIL import Image
 
-from cavegen import CavegenError, Tileset
+from cavegen import CavegenError, Thing, Tileset
 from demo_game.camera import Camera
 
 Palette = Sequence[Sequence[int]] | NDArray[np.uint8]  # up to 256 colours, each RGB or RGBA
@@ -44,13 +45,18 @@ class MapRenderer:
         self._light_box: tuple[float, float, float, float] | None = None
 
     def show_tiles(
-        self, walls: NDArray[np.bool_], tileset: Tileset, wrap: bool = False, origin: tuple[int, int] = (0, 0)
-    ) -> None:
-        """Show walls in autotiled art."""
+        self, walls: NDArray[np.bool_], tileset: Tileset, wrap: bool = False, origin: tuple[int, int] = (0, 0),
+        things: Sequence[Thing] = (),
+    ) -> None:  # fmt: skip
+        """Show walls in autotiled art. `things` take the empty places among the wall tiles, so they need blob tiles."""
         self._place(walls, origin)
         self._tileset = tileset
-        for name, choose in (("floors", tileset.floor_tiles), ("walls", tileset.wall_tiles)):
-            self._upload(name, np.minimum(choose(walls, wrap, origin).astype(np.uint16), tileset.count))
+        floor, rock = tileset.floor_tiles(walls, wrap, origin), tileset.wall_tiles(walls, wrap, origin)
+        tile_of = cache(tileset.sprite_tile)
+        for name, x, y in things:
+            rock[y, x] = tile_of(name)
+        for name, tiles in (("floors", floor), ("walls", rock)):
+            self._upload(name, np.minimum(tiles.astype(np.uint16), tileset.count))
 
     def show_flat(self, values: NDArray[Any], palette: Palette, origin: tuple[int, int] = (0, 0)) -> None:
         """Show each cell of a `uint8` or `bool` array in the palette's colour of that number."""

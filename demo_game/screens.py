@@ -13,7 +13,7 @@ from demo_game.rules.game import Game, State
 from demo_game.rules.puzzle import BLANK, Puzzle
 from demo_game.rules.terrain import Cells
 
-HELP = (
+_HELP = (
     ("WASD, arrows", "walk"),
     ("E, Space", "try a chest, or take the stairs"),
     ("+  -  wheel", "zoom"),
@@ -23,7 +23,6 @@ HELP = (
     ("R", "join the parts of a broken map"),
     ("X", "export the cave for Tiled"),
     ("M", "mute"),
-    ("P, Esc", "pause"),
 )
 _LINE = 25  # pixels
 
@@ -40,6 +39,12 @@ def draw_card(
     for index, (left, right) in enumerate(rows):
         pen.text(left, split - 10, top - 84 - _LINE * index, TEXT, GOLD, "right")
         pen.text(right, split + 10, top - 84 - _LINE * index, TEXT, INK, "left")
+
+
+def draw_help(pen: Pen, window: arcade.Window, game: Game, can_go_back: bool) -> None:
+    """The aim and the keys."""
+    last = [("P", "pause"), ("Esc", "go back")] if can_go_back else [("P, Esc", "pause")]
+    draw_card(pen, window, "Find the stairs" if game.exit else "Gather gems", [*_HELP, *last])
 
 
 def draw_ending(pen: Pen, window: arcade.Window, game: Game) -> None:

@@ -12,7 +12,7 @@ from demo_game.rules.game import Game, State
 from demo_game.rules.puzzle import DIRECTIONS
 from demo_game.rules.session import Session
 from demo_game.scene import Scene
-from demo_game.screens import HELP, Film, LockScreen, draw_card, draw_ending
+from demo_game.screens import Film, LockScreen, draw_card, draw_ending, draw_help
 
 _SOUNDS = {
     "gem": "coin1",
@@ -35,7 +35,7 @@ class GameView(arcade.View):
         super().__init__(background_color=NIGHT)
         self.session, self._back = session, back
         self._pen, self._controls = Pen(), Controls(self.act)
-        self._scene, self._hud = Scene(self.window, self._pen), Hud(self.window, self._pen)
+        self._scene, self._hud = Scene(self.window, self._pen), Hud(self.window, self._pen, bool(back))
         self._film = Film(self.window, self._pen)
         self._game: Game | None = None  # the one that the scene shows
         self._lock: LockScreen | None = None
@@ -81,7 +81,7 @@ class GameView(arcade.View):
             self._scene.draw(session.way)
             self._hud.draw(session, game, advise=not self._card and game.state in (State.WALKING, State.DESCENDING))
             if self._card == "help":
-                draw_card(pen, self.window, "Find the stairs" if game.exit else "Gather gems", HELP)
+                draw_help(pen, self.window, game, bool(self._back))
             elif self._card:
                 draw_card(pen, self.window, "Paused", [("P", "play on"), ("H", "help"), ("Q", "quit")])
             elif self._lock:

@@ -186,6 +186,29 @@ def test_no_foreign_colour_shows_between_tiles(screen):
     assert changed(drawn[sure], whole[np.ix_(rows.astype(int), columns.astype(int))][sure]) == 0
 
 
+@pytest.mark.parametrize("back", ["print", "None"])
+def test_the_hud_and_the_help_say_where_escape_leads(screen, back):
+    script = f"""if True:
+        import cavegen
+        from demo_game.launch import open_window
+        window = open_window("keys")
+        from demo_game.pen import Pen
+        from demo_game.rules.levels import Descent
+        from demo_game.rules.session import Session
+        from demo_game.view import GameView
+        from concurrent.futures import ThreadPoolExecutor
+        Pen.text = lambda pen, text, *how: print(text)
+        view = GameView(Session(Descent.from_cave(cavegen.generate(seed=1)), ThreadPoolExecutor(1)), {back})
+        while not view.session.game:
+            view.on_update(0.01)
+        view.act("help")
+        view.on_draw()
+    """
+    shown = screen.run_python("-c", script).stdout
+    assert ["Esc back" in shown, "Esc\ngo back" in shown, "P, Esc\npause" not in shown] == [back == "print"] * 3
+    assert "H help" in shown
+
+
 def refusal(result):
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.startswith("Error: ")

@@ -63,7 +63,7 @@ def test_a_recipe_saved_in_the_studio_gives_the_same_map_from_the_command_line(s
     answer(screen, "ctrl+e", "studio.txt")
 
     recipe = cavegen.Recipe.load("mine.toml")
-    assert (recipe.fill, recipe.passage, recipe.seed) == (0.445, 3, "42")
+    assert (recipe.fill, recipe.passage, recipe.seed) == (0.445, 3, 42)
     assert pins.pins_of(recipe)[10, 10:41].tobytes() == b"." * 31
     assert "#" not in recipe.sketch
     cli("generate", "mine.toml", "-o", "command.txt")
@@ -103,7 +103,7 @@ def test_unsaved_work_comes_back(screen, ending):
     screen.start("studio")
     answer(screen, "ctrl+s", "back.toml")
     recipe = cavegen.Recipe.load(screen.folder / "back.toml")
-    assert (recipe.seed, pins.pins_of(recipe)[20, 30]) == ("7", pins.WALL)
+    assert (recipe.seed, pins.pins_of(recipe)[20, 30]) == (7, pins.WALL)
     screen.wait_until(lambda: not drafts.drafts(), "the draft was removed")
 
 

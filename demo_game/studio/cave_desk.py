@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cavegen import THEMES, CavegenError, Tileset
+from demo_game.rules.levels import draw_seed
 from demo_game.studio import cave_panels, pins, workshop
 from demo_game.studio.canvas import Rect
 from demo_game.studio.cave_panels import MAX_BRUSH, TINTS, TOOLS
 from demo_game.studio.command_line import command_for
 from demo_game.studio.controls import Action
 from demo_game.studio.desk import Command, Desk, Host
-from demo_game.studio.document import Document, new_seed
+from demo_game.studio.document import Document
 from demo_game.studio.prompt import Prompt
 from demo_game.studio.workshop import Made, Worker
 
@@ -128,7 +129,7 @@ class CaveDesk(Desk):
 
     def reseed(self) -> None:
         """Another cave of the same recipe."""
-        self.document.change(seed=new_seed())
+        self.document.change(seed=draw_seed())
 
     def go_to(self, stage: int) -> None:
         """Show one stage of the cave's making."""
@@ -191,8 +192,9 @@ class CaveDesk(Desk):
         if look == self._drawn:
             return
         self._drawn, walls = look, made.stages[stage]
+        things = made.things if stage == len(made.names) - 1 else ()
         if tiled:
-            renderer.show_tiles(walls, Tileset.builtin(made.cave.theme), made.cave.wrap)
+            renderer.show_tiles(walls, Tileset.builtin(made.cave.theme), made.cave.wrap, things=things)
         else:
             renderer.show_flat(walls, [THEMES[made.cave.theme].floor, THEMES[made.cave.theme].rock])
         tints, numbers = np.zeros(walls.shape, np.uint8), {name: number for number, name in enumerate(TINTS)}
@@ -202,4 +204,6 @@ class CaveDesk(Desk):
         if self.show_pins and pinned.sketch:
             marks = pins.pins_of(pinned)
             tints[marks != pins.FREE], tints[marks == pins.WALL] = numbers["Floor"], numbers["Wall"]
+        for _, x, y in () if tiled else things:
+            tints[y, x] = numbers["Thing"]
         renderer.tint(tints, list(TINTS.values()))

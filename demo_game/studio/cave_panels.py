@@ -28,6 +28,7 @@ TINTS = {
     "Filled": (232, 84, 120, 110),
     "Wall": (112, 120, 255, 130),
     "Floor": (52, 214, 190, 130),
+    "Thing": (255, 244, 170, 255),  # from too far for its picture
 }
 CONNECTIONS = {
     "tunnel": "Join all regions with tunnels, and fill the tiny ones.",

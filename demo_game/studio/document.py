@@ -1,12 +1,12 @@
 """The recipe that is being edited: its history, its file and its draft. It needs no window."""
 
-import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cavegen
 from cavegen import CavegenError, Recipe
+from demo_game.rules.levels import draw_seed
 from demo_game.studio import drafts, pins
 
 MAX_SIDE = 4096
@@ -27,7 +27,7 @@ class Document:
     def __init__(self, source: str | Path = "cavern", **overrides: Any) -> None:
         stored = Recipe.load(source)
         recipe = stored.replace(**overrides)
-        recipe = _checked(recipe.replace(seed=new_seed() if recipe.seed is None else str(recipe.seed)))
+        recipe = _checked(recipe.replace(seed=draw_seed()) if recipe.seed is None else recipe)
         preset = str(source).lower() if str(source).lower() in cavegen.cave_presets() else None
         self.version = Version(recipe, preset)
         self.path = None if preset else Path(source).absolute()
@@ -145,11 +145,6 @@ class Document:
         if source:
             sink.append(self.version)
             self.version = source.pop()
-
-
-def new_seed() -> str:
-    """A seed that is short enough to read out."""
-    return str(secrets.randbelow(1_000_000))
 
 
 def _checked(recipe: Recipe) -> Recipe:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import cavegen
-from cavegen import Cave, CavegenError, Recipe
+from cavegen import Cave, CavegenError, Recipe, Thing
 
 Order = TypeVar("Order")
 Product = TypeVar("Product")
@@ -25,6 +25,7 @@ class Made(NamedTuple):
     stages: Sequence[Cells]
     names: tuple[str, ...]
     ends: tuple[tuple[int, ...], ...]  # spawn and exit; none in solid rock
+    things: tuple[Thing, ...]
 
 
 class Measured(NamedTuple):
@@ -105,7 +106,7 @@ class Worker(Generic[Order, Product]):
 def make(recipe: Recipe) -> Made:
     """All that the first frame after a change shows."""
     cave, stages = cavegen.generate(recipe), cavegen.stages(recipe)
-    return Made(recipe, cave, stages, stages.names, (cave.spawn, cave.exit) if cave.has_room else ())
+    return Made(recipe, cave, stages, stages.names, (cave.spawn, cave.exit) if cave.has_room else (), cave.things)
 
 
 def measure(made: Made) -> Measured:
