@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from io import BytesIO
 from pathlib import Path
@@ -59,7 +59,9 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         yield files.setdefault(Path(path).name, BytesIO())
         return
     with explaining("write", path):
-        target = Path(path).resolve()
+        target = Path(os.path.realpath(path))
+        with suppress(FileNotFoundError):
+            target.stat()  # refuses a link that leads back to itself
         # Renaming over these would succeed, and destroy what the user meant to keep.
         if target.exists() and not target.is_file():
             raise CavegenError(f"Cannot write {path}: it is a folder or a device. Name a file.")

@@ -127,3 +127,33 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map(floor, [1, 2]) == expected)
 """
     assert output_of(start(code, CAVEGEN_THREADS="2")) == "True\n"
+
+
+def test_a_cache_whose_entries_were_crossed_in_a_race(tmp_path):
+    code = """
+import cavegen, numpy
+with cavegen.kernel_mode("compiled"):
+    print([cavegen.Cave(numpy.zeros((5,) * axes, bool), spawn=(0,) * axes).path for axes in (3, 2)])
+"""
+    assert output_of(start(code, NUMBA_CACHE_DIR=str(tmp_path))) == "[12, 8]\n"
+    first, second = tmp_path.rglob("*flood*.nbc")
+    for path, data in ((first, second.read_bytes()), (second, first.read_bytes())):
+        path.write_bytes(data)
+    assert output_of(start(code, NUMBA_CACHE_DIR=str(tmp_path))) == "[12, 8]\n"
+
+
+def test_numba_may_be_switched_off():
+    code = "import cavegen; print(cavegen.generate(seed=1))"
+    output = output_of(start(code, NUMBA_DISABLE_JIT="1", CAVEGEN_KERNELS="compiled"))
+    assert output == f"{cavegen.generate(seed=1)}\n"
+
+
+def test_a_misspelt_kernel_mode_is_refused():
+    code = "import cavegen\ntry: cavegen.generate()\nexcept cavegen.CavegenError as error: print(error)"
+    assert "CAVEGEN_KERNELS 'plane'. Did you mean 'plain'?" in output_of(start(code, CAVEGEN_KERNELS="plane"))
+
+
+def test_a_link_to_itself_is_refused(tmp_path):
+    (tmp_path / "loop.txt").symlink_to("loop.txt")
+    with pytest.raises(cavegen.CavegenError, match="Cannot write"):
+        cavegen.Cave([[1, 0]]).save(tmp_path / "loop.txt")

@@ -29,6 +29,7 @@ options: dict[Callable[..., Any], dict[str, bool]] = {}
 _itemwise: set[Callable[..., Any]] = set()
 _compiled: dict[Callable[..., Any], Any] = {}
 _DEFAULT_MODE = os.environ.get("CAVEGEN_KERNELS", "auto")
+_JIT = os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")  # numba would hand kernels back as they are
 _mode = ContextVar("kernel_mode", default=_DEFAULT_MODE)
 _plain_seconds = 0.0
 
@@ -71,16 +72,17 @@ def kernel_mode(mode: str) -> Iterator[None]:
 def runs_compiled() -> bool:
     """Whether kernels already run compiled here, however small the job."""
     mode = _mode.get()
-    return mode == "compiled" or (mode == "auto" and bool(_compiled))
+    return (mode == "compiled" and _JIT) or (mode == "auto" and bool(_compiled))
 
 
 def choose(function: Kernel, plain_microseconds: float) -> Kernel:
     """The kernel, compiled if this job or the plain runs so far make that worth while."""
     mode = _mode.get()
-    if mode != "plain":
+    if mode != "plain" and _JIT:
         ready: Kernel | None = _compiled.get(function)
         if ready:
             return ready
+        check_choice("CAVEGEN_KERNELS", mode, MODES)
         if mode == "compiled" or _compiled or _plain_seconds + plain_microseconds / 1e6 > PLAIN_BUDGET_SECONDS:
             from cavegen.kernels.compiler import compile_kernel
 

@@ -56,7 +56,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
         try:
             # numba's own method first imports all that it could ever compile, which takes longer than most jobs.
             rtsys.initialize(context)
-            return self._load_overload(signature, context)
+            found = self._load_overload(signature, context)
+            # Two processes that save at once can give one file's name to code for different types.
+            return found if found is not None and found.signature.args == tuple(signature) else None
         except Exception:  # unpickling damaged bytes can raise anything
             with suppress(OSError):
                 self.flush()
