@@ -312,6 +312,8 @@ class Cave:
             raise CavegenError(f"things must be a list of (name, x, y), not {given!r}.") from None
         if named:
             self._require_flat("Things")
+        if not all(name for name, _ in named):
+            raise CavegenError("A thing's name cannot be empty: a tilemap would not keep it.")
         return tuple(Thing(name, *self._point(point)) for name, point in named)
 
     def _position_over(self, given: Sequence[int]) -> Point:

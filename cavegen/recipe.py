@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, StructMeta
 from msgspec.structs import force_setattr
 
 from cavegen.automaton.rules import Rule, parse_rule, rule_of_limits
-from cavegen.errors import CavegenError, check_choice, check_number, check_whole
+from cavegen.errors import CavegenError, check_choice, check_number, check_whole, unknown
 from cavegen.limits import MAX_CELLS, MAX_PASSAGE, MAX_STEPS, check_size
 from cavegen.render.themes import THEMES
 
@@ -16,7 +16,14 @@ SIDES = ("top", "right", "bottom", "left")
 SKETCH_MARKS = "#.?SE"
 
 
-class _Part(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class _Spellchecked(StructMeta):
+    def __call__(cls, *given: Any, **fields: Any) -> Any:  # noqa: N805 - this is a metaclass
+        for name in fields.keys() - set(cls.__struct_fields__):
+            raise unknown(f"{cls.__name__.lower()} field", name, cls.__struct_fields__)
+        return super().__call__(*given, **fields)
+
+
+class _Part(Struct, metaclass=_Spellchecked, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
 

@@ -14,6 +14,7 @@ from cavegen.errors import CavegenError, unknown
 from cavegen.files import PathLike, read_text, write_bytes
 from cavegen.presets import cave_presets, preset_path
 from cavegen.recipe import Chances, Gradient, Noise, Phase, Recipe, Room, Scatter
+from cavegen.spelling import field_name, plain_number
 
 RecipeSource = Recipe | PathLike
 
@@ -157,7 +158,7 @@ def _built(kind: type[msgspec.Struct], given: Any) -> Any:
         raise CavegenError(f"{kind.__name__} must be a table of {', '.join(kind.__struct_fields__)}; not {given!r}.")
     fields: dict[str, Any] = {}
     for key, value in given.items():
-        name = str(key).lower().replace("-", "_")
+        name = field_name(key)
         if name not in kind.__struct_fields__:
             raise unknown(f"{kind.__name__.lower()} field", key, kind.__struct_fields__)
         if name in fields:
@@ -180,7 +181,7 @@ def _plain(name: str, value: Any) -> Any:
 def _as_fill(value: Any) -> Any:
     if isinstance(value, str):
         with suppress(ValueError):
-            return float(value.strip().removesuffix("%") + ("e-2" if "%" in value else ""))
+            return float(plain_number(value))
     if isinstance(value, Mapping):
         return _built(Chances, value)
     if (isinstance(value, Hashable) and not isinstance(value, tuple)) or getattr(value, "ndim", None) == 0:

@@ -51,10 +51,12 @@ def lay_out(grid: Grid, recipe: Recipe, seed: Seed) -> Layout:
     loose = [room for room in recipe.rooms if room.at is None]
     if (loose or recipe.entrances) and recipe.connect != "none" and (marks == WALL).any():
         marks[_walled_off(grid, marks, recipe, border) & (marks == FREE)] = TAKEN
-    for number, side in enumerate(recipe.entrances):
-        _cut_entrance(marks, side, recipe.passage, border, int(stream_key(seed, f"entrance {number}")))
-    if loose:
-        marks = _with_rooms(marks, loose, recipe.passage, border, seed)
+    if loose or recipe.entrances:
+        # The plain layout decides whether the design is possible, so that it is for every seed or for none.
+        if (plain := _furnished(marks, recipe, loose, border, None)) is None:
+            copies = sum(room.count for room in loose)
+            raise CavegenError(f"There is no free place for all {copies} rooms. Ask for fewer, or enlarge the map.")
+        marks = plain if (lucky := _furnished(marks, recipe, loose, border, seed)) is None else lucky
     marks[marks == TAKEN] = FREE
     spawn, exit_ = (_marked_position(marks, mark, recipe.passage, border) for mark in (SPAWN, EXIT))
     return Layout(_pins_of(grid, marks), Marks(spawn, exit_))
@@ -151,15 +153,14 @@ def _cut_entrance(marks: Drawing, side: str, passage: int, border: int, key: int
     opening[opening == FREE] = FLOOR
 
 
-def _with_rooms(marks: Drawing, rooms: list[Room], passage: int, border: int, seed: Seed) -> Drawing:
-    """Rooms land at random. If that leaves no place for the last ones, all are packed in rows instead."""
-    keys = (int(stream_key(seed, f"room {attempt}")) for attempt in counting())
-    for luck in (keys, iter(())):
-        drawn = marks.copy()
-        if all(_stamp_copies(drawn, room, passage, border, luck) for room in rooms):
-            return drawn
-    copies = sum(room.count for room in rooms)
-    raise CavegenError(f"There is no free place for all {copies} rooms. Ask for fewer, or enlarge the map.")
+def _furnished(marks: Drawing, recipe: Recipe, rooms: list[Room], border: int, seed: Seed | None) -> Drawing | None:
+    """A copy with entrances and rooms, if all find a place: at random or, with no seed, packed in rows."""
+    drawn = marks.copy()
+    for number, side in enumerate(recipe.entrances):
+        key = 0 if seed is None else int(stream_key(seed, f"entrance {number}"))
+        _cut_entrance(drawn, side, recipe.passage, border, key)
+    keys = iter(()) if seed is None else (int(stream_key(seed, f"room {attempt}")) for attempt in counting())
+    return drawn if all(_stamp_copies(drawn, room, recipe.passage, border, keys) for room in rooms) else None
 
 
 def _stamp_copies(marks: Drawing, room: Room, passage: int, border: int, keys: Iterator[int]) -> bool:

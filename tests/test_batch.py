@@ -136,6 +136,14 @@ def test_older_files_of_rejected_seeds_are_reported():
     assert run_batch(RECIPE, [1], "{seed}.txt", keep=["open=..0.01"]).leftovers == [Path("1.txt")]
 
 
+def test_an_edit_outlives_the_ledger():
+    run_batch("classic", "1..2", "maps/{seed}.txt")
+    Path("maps/1.txt").write_text("#.#\n")
+    Path("maps", ledger.NAME).unlink()
+    assert run_batch("classic", "1..2", "maps/{seed}.txt").backups == [Path("maps/1.txt.bak")]
+    assert Path("maps/1.txt.bak").read_text() == "#.#\n"
+
+
 def test_a_damaged_ledger_only_costs_time():
     run_batch(RECIPE, "1..2", "maps/{seed}.txt")
     path, random = Path("maps", ledger.NAME), np.random.default_rng(0)

@@ -106,6 +106,11 @@ def test_mistakes_name_their_cause(fields, message):
         cavegen.generate(**fields)
 
 
+def test_a_misspelt_keyword_is_named():
+    with pytest.raises(CavegenError, match="Did you mean 'width'"):
+        Recipe(widht=3)
+
+
 def test_sources_that_are_no_recipe(tmp_path):
     (tmp_path / "bad.toml").write_text("fill = 0.4\nsteps =\n")
     (tmp_path / "map.csv").write_text("1")

@@ -55,6 +55,12 @@ def test_pinned_floor_is_kept_however_small(connect):
     check_guarantees(cave, 2, 1, corners=False)
 
 
+def test_an_entrance_never_takes_the_only_place_for_a_room():
+    for seed in range(40):
+        cave = cavegen.generate(width=23, height=11, rooms=[{"plan": VAULT}], entrances=["top"], seed=seed)
+        check_guarantees(cave, 2, 0)
+
+
 def test_a_room_may_lie_over_the_spawn():
     cave = cavegen.generate(sketch="S?\n?E", rooms=[{"plan": VAULT, "at": (17, 10)}], seed=1)
     assert cave.spawn == (20, 12)

@@ -129,7 +129,7 @@ def _bake_maps(
     with Ledger(folder) as ledger, closing(in_order(job, unfinished(), executor)) as made:
         bake = Bake(region.count(side), 0, ledger.backups)
         for piece, parcel in made:
-            receiver.write(parcel, *place_of(piece), ledger, named=False)
+            receiver.write(parcel, *place_of(piece), ledger)
             report(piece.width * piece.height)
     with writing(path) as index:
         index.write(b'{"type": "world", "onlyShowAdjacentMaps": %s, "maps": [' % _too_large_to_show(region))

@@ -77,7 +77,7 @@ class Ledger:
         return bool(noted and noted.digest == _digest(path) and all((self._folder / n).exists() for n in noted.needs))
 
     @contextmanager
-    def replacing(self, path: Path, origin: str, named: bool = True) -> Iterator[list[Path]]:
+    def replacing(self, path: Path, origin: str, named: bool = False) -> Iterator[list[Path]]:
         """A block that writes a file, and may list the other files that it needs.
 
         A file that has changed since it was noted is first renamed, as is an unknown one that the user has not `named`.

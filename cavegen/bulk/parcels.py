@@ -66,9 +66,9 @@ class Receiver:
             more += (digest_of(own.png), own.masks, own.grounds, own.probabilities, own.source, own.image_path)
         return origin_of(self._recipe, self.options, *more)
 
-    def write(self, parcel: Parcel | Save, path: Path, origin: str, ledger: Ledger, named: bool = True) -> None:
-        """Write one map as `Cave.save` would have. For `named`, see `Ledger.replacing`."""
-        with ledger.replacing(path, origin, named) as needs:
+    def write(self, parcel: Parcel | Save, path: Path, origin: str, ledger: Ledger) -> None:
+        """Write one map as `Cave.save` would have."""
+        with ledger.replacing(path, origin) as needs:
             if not isinstance(parcel, Parcel):
                 parcel(path)
                 needs += [image for image in [self._image_in(path.parent)] if image.exists()]

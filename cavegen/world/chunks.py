@@ -28,7 +28,7 @@ from cavegen.recipe import Chances, Recipe
 LEAST_STEP = 503  # a prime, so that borders keep in step neither with the veins of the rock nor with a noise's lattice
 LEAST_MARGIN = 32
 ZIGZAG = 139  # cells from one tooth of a border to the next
-MOST_MARGIN, MOST_REACH = 600, 1000
+MOST_REGION, MOST_PASSAGE, MOST_REACH = 500, 32, 1000
 
 
 class Chunking(NamedTuple):
@@ -45,7 +45,7 @@ class Chunking(NamedTuple):
             (isinstance(recipe.fill, Chances), "an array fill", "Use one chance, with noise if you like."),
             (recipe.edges == "wrap", 'edges="wrap"', 'Use edges="alive".'),
             *(
-                (getattr(recipe, field), field, f"Drop it: {field}=None in Python, or --set {field}=none.")
+                (getattr(recipe, field), field, f"Leave it out, or unset it: {field}=None, or --set {field}=none.")
                 for field in ("gradient", "sketch", "rooms", "entrances", "depth")
             ),
         ):
@@ -53,10 +53,10 @@ class Chunking(NamedTuple):
                 raise CavegenError(f"An endless world is flat and has no edges, so {name} has no meaning in it. {cure}")
         if _reach(recipe) > MOST_REACH:
             raise CavegenError(f"In an endless world, steps times radius may come to {MOST_REACH}. Take fewer steps.")
+        if recipe.min_region > MOST_REGION or recipe.passage > MOST_PASSAGE:
+            raise CavegenError(f"An endless world takes min_region up to {MOST_REGION}, and passage to {MOST_PASSAGE}.")
         # A pocket that touches the core must be seen whole, or two chunks could disagree on filling it.
         margin = max(LEAST_MARGIN, recipe.min_region + 2 * recipe.passage, 8 * recipe.passage)
-        if margin > MOST_MARGIN:
-            raise CavegenError("An endless world takes a min_region of up to 500 and a passage of up to 50.")
         return cls(max(LEAST_STEP, 4 * margin + 1), margin)
 
     @property
