@@ -51,8 +51,11 @@ def read_text(path: PathLike) -> str:
 
 
 @contextmanager
-def writing(path: PathLike) -> Iterator[BinaryIO]:
-    """A binary file that replaces `path` only once the block has ended well. Missing folders are made."""
+def writing(path: PathLike, sync: bool = True) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` only once the block has ended well. Missing folders are made.
+
+    `sync` waits for the disk, so that not even a power cut can leave half a file.
+    """
     import safer
 
     if (files := _captured.get()) is not None:
@@ -72,7 +75,8 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             file = cast(BinaryIO, opened)
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                os.fsync(file.fileno())
 
 
 @contextmanager
@@ -86,7 +90,7 @@ def capturing() -> Iterator[dict[str, BytesIO]]:
         _captured.reset(token)
 
 
-def write_bytes(path: PathLike, data: bytes) -> None:
+def write_bytes(path: PathLike, data: bytes, sync: bool = True) -> None:
     """Write a file whole or not at all."""
-    with writing(path) as file:
+    with writing(path, sync) as file:
         file.write(data)

@@ -48,14 +48,23 @@ def running(*arguments):
 @contextmanager
 def disk_that_fills(folder, writes):
     """After so many files, whatever is written in the folder meets a full disk."""
-    sync, calls = os.fsync, count()
+    sync, replace, calls = os.fsync, os.replace, count()
 
-    def fsync(descriptor):
-        inode = os.fstat(descriptor).st_ino
+    def use_room(inode):
         if any(path.stat().st_ino == inode for path in Path(folder).rglob("*")) and next(calls) >= writes:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def fsync(descriptor):
+        use_room(os.fstat(descriptor).st_ino)
         sync(descriptor)
+
+    def publish(draft, target):
+        """A batch does not sync a new map."""
+        if str(target).endswith(".tmx") and not Path(target).exists():
+            use_room(Path(draft).stat().st_ino)
+        replace(draft, target)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
+        patch.setattr(os, "replace", publish)
         yield

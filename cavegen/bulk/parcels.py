@@ -69,18 +69,20 @@ class Receiver:
     def write(self, parcel: Parcel | Save, path: Path, origin: str, ledger: Ledger) -> None:
         """Write one map as `Cave.save` would have."""
         with ledger.replacing(path, origin) as needs:
+            # Waiting for the disk takes as long as making a cave. A new file can do without: the ledger checks it.
+            sync = os.path.lexists(path)
             if not isinstance(parcel, Parcel):
                 parcel(path)
                 needs += [image for image in [self._image_in(path.parent)] if image.exists()]
             elif parcel.image is None:
-                write_bytes(path, parcel.data)
+                write_bytes(path, parcel.data, sync)
             else:
                 from cavegen.formats.level import supply_image
 
                 needs.append(image := self._image_in(path.parent))
                 supply_image(self.tileset, image)
                 # The image has another name here if the user keeps something else under the usual one.
-                write_bytes(path, parcel.data.replace(parcel.image.encode(), image.name.encode()))
+                write_bytes(path, parcel.data.replace(parcel.image.encode(), image.name.encode()), sync)
 
     def _image_in(self, folder: Path) -> Path:
         from cavegen.formats.level import image_for

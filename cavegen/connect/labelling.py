@@ -15,7 +15,7 @@ from cavegen.kernels import inline, itemwise, kernel
 from cavegen.kernels.words import ALL, LAST_BIT, ONE, UNSIGNED, ZERO, Words, below, lowest_bit, popcount
 
 Numbers = NDArray[np.uint32]
-Runs = NDArray[np.int64]  # a row for each run of cells, in reading order
+Runs = NDArray[np.int64]  # a row for each run of cells
 FIRST_BIT, LENGTH, REGION = range(3)
 QUEUE = 256  # numbers of scratch for linking; one word adds at most 64
 

@@ -47,7 +47,7 @@ class Regions:
 
     @property
     def minor_runs(self) -> Runs:
-        """The runs of cells outside the main region."""
+        """The runs of cells outside the main region. Their order means nothing, and a caller may change it."""
         return self._survey[0]
 
     @property

@@ -20,9 +20,10 @@ from cavegen.kernels import choose, inline, itemwise, kernel, kernel_mode
 from cavegen.kernels.words import UNSIGNED, Words
 
 Table = NDArray[np.int32]
-# Visited cells are nodes, kept in blocks of 8x8 that are handed out on first use.
-ORIGIN, NEXT = range(2)  # a node's region times 16, plus its heading; and the next node of its bucket, or one of:
-NO_NODE, UNVISITED = -1, -2
+# Visited cells are nodes, kept in blocks of 8x8 that are handed out on first use. A node holds its region times 16,
+# plus its heading.
+NONE = -1
+NODE, NEXT = range(2)  # an entry of the queue: its node, and the next entry of its bucket or of those that are free
 STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))  # a heading is one of these, plus 4 for each time in a row it was repeated
 SWEEP_WIDTH = 2048  # on a map this wide or wider, each row starts one unit of cost after the last
 MANY_RUNS = 2000
@@ -51,7 +52,7 @@ def join(regions: Regions, floor: Words, rock: Rock) -> None:
         runs, start = regions.minor_runs, 0
         if len(runs) > MANY_RUNS:  # sweep outward from the main region, so that what is joined soon stops growing
             start = regions.grid.bit_of(regions.grid.first(regions.only(regions.main)))
-            runs = runs[np.argsort(abs(runs[:, FIRST_BIT] - start), kind="stable")]
+            runs[:] = runs[np.argsort(abs(runs[:, FIRST_BIT] - start), kind="stable")]
         _dig(regions, floor, rock, runs, np.empty(0, np.int64), regions.count, regions.main, start)
 
 
@@ -82,8 +83,13 @@ def _dig(
     search = choose(_search_and_dig, 1000 * count + 60 * len(runs))
     while True:
         room = min(room, blocks)
-        store = (np.zeros(blocks, np.int32), np.empty((room, 2), np.int32), np.empty((64 * room, 2), np.int32))
-        scratch = (np.empty(COSTS, np.int32), np.empty(count, np.uint32), np.empty((count, 2), np.int32))
+        store = (np.zeros(blocks, np.int32), np.empty((room, 2), np.int32), np.empty(64 * room, np.int32))
+        scratch = (
+            np.empty(COSTS, np.int32),
+            np.empty((64 * room, 2), np.int32),
+            np.empty(count, np.uint32),
+            np.empty((count, 2), np.int32),
+        )
         if (dug := search(maps, grid.geometry, veins, numbering, store, scratch, runs, goals, main, start)) >= 0:
             return dug
         room *= 16
@@ -128,31 +134,32 @@ def _search_and_dig(
     _, natural, allowed, positions = maps
     starts, before, labels = numbering
     table, corners, nodes = store
-    buckets, parents, meetings = scratch
+    buckets, queue, parents, meetings = scratch
     width, height, pitch, wrap = geometry
     for bucket in range(COSTS):
-        buckets[bucket] = NO_NODE
+        buckets[bucket] = NONE
     for group in range(len(parents)):
         parents[group] = group
     blocks = queued = met = cost = run = left = x = y = region = 0
-    node, heading, bits_per_cost = NO_NODE, -1, pitch * max(1, SWEEP_WIDTH // width)
+    node, free, heading, bits_per_cost = NONE, NONE, -1, pitch * max(1, SWEEP_WIDTH // width)
     while met < len(parents) - 1:
         if left:
             x, left = x + 1, left - 1
             here = y * pitch + x
             if left and 0 < y < height - 1 and get_bit(positions, here - pitch) & get_bit(positions, here + pitch):
                 continue  # most of a run is inland
-        elif buckets[cost % COSTS] != NO_NODE:
-            node, queued = buckets[cost % COSTS], queued - 1
-            buckets[cost % COSTS] = nodes[node, NEXT]
-            region, heading = find_root(parents, nodes[node, ORIGIN] >> 4), nodes[node, ORIGIN] & 15
+        elif buckets[cost % COSTS] != NONE:
+            entry, queued = buckets[cost % COSTS], queued - 1
+            node, buckets[cost % COSTS] = queue[entry, NODE], queue[entry, NEXT]
+            queue[entry, NEXT], free = free, entry
+            region, heading = find_root(parents, nodes[node] >> 4), nodes[node] & 15
             if region == main:
                 continue
             x, y = _place_of(corners, node)
         elif run < len(runs) and abs(runs[run, FIRST_BIT] - start) < (cost + 1) * bits_per_cost:
             y, x = divmod(runs[run, FIRST_BIT], pitch)
             left, region, run = runs[run, LENGTH] - 1, find_root(parents, runs[run, REGION]), run + 1
-            node, heading = NO_NODE, -1
+            node, heading = NONE, -1
             if region == main:
                 left = 0
                 continue
@@ -167,11 +174,11 @@ def _search_and_dig(
             if bit < 0:
                 continue
             next_x, next_y = (bit % pitch, bit // pitch) if wrap else (x + dx, y + dy)
-            other, near = region, NO_NODE
+            other, near = region, NONE
             if get_bit(positions, bit):
-                if node != NO_NODE and not len(goals):
+                if node != NONE and not len(goals):
                     other = int(labels[piece_at(starts, before, (next_y >> 1) * pitch + next_x)])
-                elif node != NO_NODE and bit == goals[region]:
+                elif node != NONE and bit == goals[region]:
                     other = main
             elif get_bit(allowed, bit):
                 if not table[_block_at(geometry, next_x, next_y)]:
@@ -179,17 +186,18 @@ def _search_and_dig(
                         return -1
                     corners[blocks, 0], corners[blocks, 1] = next_x & -8, next_y & -8
                     for fresh in range(64 * blocks, 64 * blocks + 64):
-                        nodes[fresh & UNSIGNED, NEXT] = UNVISITED
+                        nodes[fresh & UNSIGNED] = NONE
                     table[_block_at(geometry, next_x, next_y)] = blocks = blocks + 1
                 near = _node_at(table, geometry, next_x, next_y)
-                if nodes[near, NEXT] != UNVISITED:
-                    other = region if len(goals) else nodes[near, ORIGIN] >> 4
+                if nodes[near] != NONE:
+                    other = region if len(goals) else nodes[near] >> 4
                 else:
                     repeats = min((heading >> 2) + 1, LONGEST_STRAIGHT) if heading & 3 == direction else 0
                     step = _step_cost(natural, geometry, veins, next_x, next_y, dx, dy, repeats == LONGEST_STRAIGHT)
-                    nodes[near, ORIGIN] = 16 * region + 4 * repeats + direction
-                    nodes[near, NEXT], buckets[(cost + step) % COSTS] = buckets[(cost + step) % COSTS], near
-                    queued += 1
+                    nodes[near] = 16 * region + 4 * repeats + direction
+                    entry, free = (queued, NONE) if free == NONE else (free, int(queue[free, NEXT]))
+                    queue[entry, NODE], queue[entry, NEXT] = near, buckets[(cost + step) % COSTS]
+                    buckets[(cost + step) % COSTS], queued = entry, queued + 1
             if other != region and find_root(parents, other) != region:
                 meetings[met, 0], meetings[met, 1], met = node, near, met + 1
                 parents[region] = find_root(parents, other)
@@ -218,10 +226,10 @@ def _step_cost(natural: Any, geometry: Geometry, veins: Any, x: int, y: int, dx:
 def _node_before(store: Any, geometry: Geometry, node: int) -> int:
     """The node that this one was reached from; none for one that was reached from a position."""
     table, corners, nodes = store
-    (x, y), (dx, dy) = _place_of(corners, node), STEPS[nodes[node, ORIGIN] & 3]
+    (x, y), (dx, dy) = _place_of(corners, node), STEPS[nodes[node] & 3]
     x, y = (x - dx) % geometry[0], (y - dy) % geometry[1]
-    earlier = _node_at(table, geometry, x, y) if table[_block_at(geometry, x, y)] else NO_NODE
-    return earlier if earlier != NO_NODE and nodes[earlier, NEXT] != UNVISITED else NO_NODE
+    earlier = _node_at(table, geometry, x, y) if table[_block_at(geometry, x, y)] else NONE
+    return earlier if earlier != NONE and nodes[earlier] != NONE else NONE
 
 
 @kernel
@@ -246,6 +254,6 @@ def _dig_tunnel(maps: Any, geometry: Geometry, veins: Any, store: Any, first: in
 @kernel
 def _path_length(store: Any, geometry: Geometry, node: int) -> int:
     length = 0
-    while node != NO_NODE:
+    while node != NONE:
         length, node = length + 1, _node_before(store, geometry, node)
     return length

@@ -1,13 +1,14 @@
 """Breadth-first walks over positions: distances, routes, and the two ends of a cave."""
 
 import math
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.automaton.grid import Grid, Point, count, grid_of
-from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, clear_bit, get_bit
+from cavegen.connect.bitmaps import Geometry
 from cavegen.kernels import choose, inline, itemwise
 from cavegen.kernels.words import UNSIGNED, Words
 
@@ -91,67 +92,62 @@ def _counted(grid: Grid, positions: Words, start: Point, goal: Point | None) -> 
 
 
 def _walk(grid: Grid, positions: Words, start: Point, goal: Point | None, counted: Distances) -> Walk:
-    guarded = _guarded(grid)
-    first, last = (guarded.bit_of((p[0], *(place + 1 for place in p[1:]))) if p else -1 for p in (start, goal))
-    moves = (1, -1, grid.pitch, -grid.pitch)
-    layers = (grid.pitch * guarded.height, -grid.pitch * guarded.height) if len(start) == 3 else ()
+    """A byte a cell is quicker to walk than a bit. Each row ends in one spare cell."""
+    guarded, pitch = _guarded(grid), grid.width + 1
+    strides = (1, pitch, pitch * guarded.height)[: len(start)]
+    guard = sum(strides[1:])
+    first, last = (guard + sum(map(mul, point, strides)) if point else -1 for point in (start, goal))
+    moves = tuple(stride * sign for stride in strides for sign in (1, -1))
+    geometry = (grid.width, grid.height, pitch, int(grid.wrap))
+    words = guarded.empty()
+    words[(slice(1, -1),) * (len(start) - 1)] = positions
     flood = choose(_flood, math.prod(grid.shape))
     room = 1 << 14
     while True:
-        unseen = guarded.empty()
-        unseen[(slice(1, -1),) * (len(start) - 1)] = positions
-        bit, steps = flood(
-            bitmap(unseen), grid.geometry, moves + layers, first, last, np.empty(room, np.int64), counted
-        )
+        unseen = np.unpackbits(words.view(np.uint8), axis=-1, count=pitch, bitorder="little").ravel()
+        cell, steps = flood(unseen, geometry, moves, first, last, np.empty(room, np.int32), counted)
         if steps >= 0:
-            x, *others = guarded.point_of(bit)
-            return Walk((x, *(place - 1 for place in others)), steps)
+            row, x = divmod(cell - guard, pitch)
+            return Walk((x, *divmod(row, guarded.height)[::-1])[: len(start)], steps)
         room *= 16
 
 
 @inline
-def _moved(bit: int, move: int, geometry: Geometry) -> int:
+def _moved(cell: int, move: int, geometry: Geometry) -> int:
     width, height, pitch, wrap = geometry
-    bit += move
+    cell += move
     if not wrap:
-        return bit
-    row, x = divmod(bit, pitch)
+        return cell
+    row, x = divmod(cell, pitch)
     if x >= width:
-        return bit - move * width
-    return bit - move * height if row == 0 or row > height else bit
+        return cell - move * width
+    return cell - move * height if row == 0 or row > height else cell
 
 
 @itemwise
 def _flood(
-    unseen: Bitmap, geometry: Geometry, moves: tuple[int, ...], start: int, goal: int, ring: NDArray[np.int64],
-    counted: Distances,
+    unseen: NDArray[np.uint8], geometry: Geometry, moves: tuple[int, ...], start: int, goal: int,
+    ring: NDArray[np.int32], counted: Distances,
 ) -> tuple[int, int]:  # fmt: skip
-    """Returns the last bit reached and its distance, which is -1 if the frontier outgrew `ring`."""
-    width, _, pitch, _ = geometry
+    """Returns the last cell reached and its distance, which is -1 if the frontier outgrew `ring`."""
     mask = (len(ring) - 1) & UNSIGNED
-    clear_bit(unseen, start)
-    ring[0] = bit = start
+    unseen[start] = 0
+    ring[0] = cell = start
     head, tail, level = 0, 1, 0
     while head < tail:
         if (tail - head) * len(moves) >= mask - len(moves):
-            return bit, -1
+            return cell, -1
         level += 1
-        arrived = goal >= 0 and not get_bit(unseen, goal)
+        arrived = goal >= 0 and not unseen[goal]
         first, head = head, tail
         for item in range(first, head):
-            bit = ring[item & mask]
+            cell = int(ring[item & mask])
             if len(counted):
-                counted[bit - bit // pitch * (pitch - width)] = level
-            # All reads come before the writes, and nothing branches on them: the CPU never waits or guesses wrong.
-            new = 0
-            for move in moves:
-                new = 2 * new + get_bit(unseen, _moved(bit, move, geometry))
-            for move in moves:
-                clear_bit(unseen, _moved(bit, move, geometry))
-            for move in moves:
-                ring[tail & mask] = _moved(bit, move, geometry)
-                new *= 2
-                tail += new >> len(moves) & 1
+                counted[(cell - cell // geometry[2]) & UNSIGNED] = level
+            for move in moves:  # nothing branches on what is read, so the CPU never guesses wrong
+                ring[tail & mask] = near = _moved(cell, move, geometry)
+                tail += unseen[near & UNSIGNED]
+                unseen[near & UNSIGNED] = 0
         if arrived:
             break
-    return bit, level - 1
+    return cell, level - 1
