@@ -68,9 +68,9 @@ class Receiver:
 
     def write(self, parcel: Parcel | Save, path: Path, origin: str, ledger: Ledger) -> None:
         """Write one map as `Cave.save` would have."""
+        # Waiting for the disk takes as long as making a cave. A new file can do without: the ledger checks it.
+        sync = os.path.lexists(path)
         with ledger.replacing(path, origin) as needs:
-            # Waiting for the disk takes as long as making a cave. A new file can do without: the ledger checks it.
-            sync = os.path.lexists(path)
             if not isinstance(parcel, Parcel):
                 parcel(path)
                 needs += [image for image in [self._image_in(path.parent)] if image.exists()]
