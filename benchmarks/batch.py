@@ -9,8 +9,8 @@ from timing import best_times, header, milliseconds, process, row
 TARGET = 1.7
 ONE_THREAD = os.environ | {"CAVEGEN_THREADS": "1"}  # or the one worker would use both cores
 JOBS = (
-    ("batch cavern --seeds 1..4000 -o {seed}.tmx", 4000, "caves"),
-    ("batch cavern --seeds 1..2000 --size 400x300 -o {seed}.npy", 2000, "caves"),
+    ("batch cavern --seeds 1..10000 -o {seed}.tmx", 10000, "caves"),
+    ("batch cavern --seeds 1..4000 --size 400x300 -o {seed}.npy", 4000, "caves"),
     ("bake cavern --seed 1 --size 8192x16384 -o deep.npy", 8192 * 16384 / 1e6, "million cells"),
     ("bake cavern --seed 1 --size 4096x4096 -o deep.world", 4096**2 / 1e6, "million cells"),
 )

@@ -77,8 +77,10 @@ class Ledger:
         return bool(noted and noted.digest == _digest(path) and all((self._folder / n).exists() for n in noted.needs))
 
     @contextmanager
-    def replacing(self, path: Path, origin: str, named: bool = False) -> Iterator[list[Path]]:
-        """A block that writes a file, and may list the other files that it needs.
+    def replacing(
+        self, path: Path, origin: str, named: bool = False, digest: str | None = None
+    ) -> Iterator[list[Path]]:
+        """A block that writes a file, whose `digest` may be known, and may list the other files that it needs.
 
         A file that has changed since it was noted is first renamed, as is an unknown one that the user has not `named`.
         """
@@ -90,7 +92,7 @@ class Ledger:
         try:
             yield needs
         finally:
-            new = _digest(path)
+            new = digest if digest and not backup else _digest(path)
             if backup and new in (None, old):  # the write failed, or there was nothing to lose
                 backup.replace(path)
             elif backup:
@@ -104,7 +106,10 @@ class Ledger:
 
     def _key(self, path: Path) -> str:
         path = path.absolute()
-        name = os.path.relpath(path, self._folder) if path.drive == self._folder.drive else str(path)
+        if path.parent == self._folder:
+            name = path.name
+        else:
+            name = os.path.relpath(path, self._folder) if path.drive == self._folder.drive else str(path)
         return os.fsencode(name).decode(errors="backslashreplace").replace(os.sep, "/")
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,9 +24,10 @@ Save = Callable[[Path], None]
 
 
 class Parcel(NamedTuple):
-    """A file's bytes, and the name of the tile image that it needs beside it."""
+    """A file's bytes and their digest, and the name of the tile image that it needs beside it."""
 
     data: bytes
+    digest: str
     image: str | None
 
 
@@ -38,7 +40,8 @@ def pack(save: Save, name: str, options: SaveOptions) -> Parcel | Save:
         return save
     with capturing() as files:
         save(Path(os.devnull, name))  # no folder, so nothing on this disk can sway what is written
-    return Parcel(files.pop(name).getvalue(), next(iter(files), None))
+    data = files.pop(name).getvalue()
+    return Parcel(data, digest_of(data), next(iter(files), None))
 
 
 def origin_of(recipe: Recipe, *more: Any) -> str:
@@ -51,6 +54,7 @@ class Receiver:
 
     def __init__(self, recipe: Recipe, given_options: dict[str, Any]) -> None:
         self._recipe, self.options = recipe, SaveOptions.of(given_options)
+        self._image_in = lru_cache(maxsize=16)(self._find_image)
         if self.options.tileset is not None:
             self.options = self.options._replace(tileset=self.tileset)  # read once, and sent along
 
@@ -68,23 +72,27 @@ class Receiver:
 
     def write(self, parcel: Parcel | Save, path: Path, origin: str, ledger: Ledger) -> None:
         """Write one map as `Cave.save` would have."""
-        # Waiting for the disk takes as long as making a cave. A new file can do without: the ledger checks it.
-        sync = os.path.lexists(path)
-        with ledger.replacing(path, origin) as needs:
-            if not isinstance(parcel, Parcel):
+        if not isinstance(parcel, Parcel):
+            with ledger.replacing(path, origin) as needs:
                 parcel(path)
                 needs += [image for image in [self._image_in(path.parent)] if image.exists()]
-            elif parcel.image is None:
-                write_bytes(path, parcel.data, sync)
-            else:
+            return
+        data, digest, name = parcel
+        image = self._image_in(path.parent) if name else None
+        if name and image and image.name != name:  # the user keeps something else under the usual name
+            data = data.replace(name.encode(), image.name.encode())
+            digest = digest_of(data)
+        # Waiting for the disk takes as long as making a cave. A new file can do without: the ledger checks it.
+        sync = os.path.lexists(path)
+        with ledger.replacing(path, origin, digest=digest) as needs:
+            if image:
                 from cavegen.formats.level import supply_image
 
-                needs.append(image := self._image_in(path.parent))
+                needs.append(image)
                 supply_image(self.tileset, image)
-                # The image has another name here if the user keeps something else under the usual one.
-                write_bytes(path, parcel.data.replace(parcel.image.encode(), image.name.encode()), sync)
+            write_bytes(path, data, sync)
 
-    def _image_in(self, folder: Path) -> Path:
+    def _find_image(self, folder: Path) -> Path:
         from cavegen.formats.level import image_for
 
         return image_for(self.tileset, folder)
