@@ -28,6 +28,8 @@ def digests():
         "3d": ("caverns-3d", {"width": 30, "height": 24, "depth": 20, "fill": 0.53}),
         "wrap": ("tunnels", {"edges": "wrap", "passage": 3}),
         "fragments": ("classic", {"width": 260, "height": 200, "fill": 0.56}),
+        # Regions reach the main one in mid-run here. A search that went on from there would flood all the rock.
+        "specks": ("classic", {"width": 300, "height": 300, "fill": 0.5, "steps": 0, "passage": 1, "min_region": 1}),
         "sketch": ("cavern", {"sketch": "S?#?\n??#E\n????", "entrances": ["top"], "rooms": [{"plan": "#..#\n...."}]}),
     }
     found = {name: digest(cavegen.generate(preset, seed=42, **fields)) for name, (preset, fields) in cases.items()}
