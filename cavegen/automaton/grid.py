@@ -104,7 +104,7 @@ class Grid:
         moved = self.empty()
         if abs(by) >= self.shape[axis]:
             return moved
-        if axis not in (-1, len(self.shape) - 1):
+        if axis != len(self.shape) - 1:
             before, after = _along(axis, 0, -abs(by) or None), _along(axis, abs(by), None)
             moved[before if by > 0 else after] = words[after if by > 0 else before]
             return moved
