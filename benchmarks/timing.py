@@ -1,7 +1,10 @@
 """What the benchmarks share: jobs that take turns, so that noise hits all alike, and Markdown tables."""
 
+import os
 import subprocess
 import time
+
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # a timed process needs bytecode, as an installed package has
 
 
 def best_times(jobs, rounds):

@@ -129,10 +129,9 @@ func setting(name: String, value: String) -> void:
 ## Seconds from the click until the layer is painted and has built its tiles and its collision.
 ## The seed is new, so no preview has made the cave. If it is `cold`, Python has to start first.
 func time_generate(path: String, seed: String, cold: bool) -> float:
-	var link: Node = get_parent().find_children("*", "Node", true, false).filter(func(each): return each.has_method("ask"))[0]
-	await link.ask({})
+	await link().ask({})
 	if cold:
-		link.stop()
+		link().stop()
 	enter("Seed", seed)
 	var start := Time.get_ticks_usec()
 	var message := await press("Generate")
@@ -141,7 +140,25 @@ func time_generate(path: String, seed: String, cold: bool) -> float:
 	return (Time.get_ticks_usec() - start) / 1e6
 
 
-## The same for Godot's own painting of that layer's cells, in another.
+## Seconds that another step takes, and the longest that the editor stands still in that time.
+func time_step(name: String, arguments: Array) -> Array:
+	await link().ask({})  # a preview may be under way
+	await frames(3)
+	var times := [Time.get_ticks_usec()]
+	var tick := func() -> void: times.append(Time.get_ticks_usec())
+	get_tree().process_frame.connect(tick)
+	var message: Variant = await callv(name, arguments)
+	await frames(2)  # layers build their tiles at the end of a frame
+	get_tree().process_frame.disconnect(tick)
+	var longest: int = range(1, times.size()).map(func(at: int) -> int: return times[at] - times[at - 1]).max()
+	return [(Time.get_ticks_usec() - times[0]) / 1e6, longest / 1e6, message]
+
+
+func link() -> Node:
+	return get_parent().find_children("*", "Node", true, false).filter(func(each): return each.has_method("ask"))[0]
+
+
+## Seconds for Godot's own painting of a layer's cells, in another.
 func time_terrain_connect(path: String, terrain: int) -> float:
 	var layer := TileMapLayer.new()
 	var cells: Array[Vector2i] = root.get_node(path).get_used_cells()

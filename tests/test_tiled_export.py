@@ -9,7 +9,8 @@ import pytest
 import pytmx
 from pictures import tiled
 from PIL import Image
-from tilemaps import AWKWARD, assert_same_cave, awkward_cave, run_tiled, sample_cave, tiled_environment
+from programs import offline_home
+from tilemaps import AWKWARD, assert_same_cave, awkward_cave, run_tiled, sample_cave
 
 import cavegen
 from cavegen import Tileset
@@ -184,5 +185,5 @@ def test_the_extension_does_not_disturb_command_line_exports(program, cli, tmp_p
     cli("plugin", "install", "tiled", "--folder", "config/tiled/extensions")
     sample_cave().save("a.tmx")
     command = [program("tiled"), "--export-map", "json", "a.tmx", "a.tmj"]
-    result = subprocess.run(command, env=tiled_environment(tmp_path), capture_output=True, text=True, check=True)
+    result = subprocess.run(command, env=offline_home(tmp_path), capture_output=True, text=True, check=True)
     assert "cavegen.js" not in result.stderr

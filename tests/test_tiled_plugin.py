@@ -1,33 +1,16 @@
 """The extension, in the real Tiled editor. A second script plays the user, and saves what it sees."""
 
-import json
 import subprocess
-import time
+from functools import partial
 
 import numpy as np
 import programs
 import pytest
 from scipy import ndimage
 from screen import Screen
-from tilemaps import assert_same_cave, assert_same_level, run_tiled, sample_cave, tiled_map
+from tilemaps import assert_same_cave, assert_same_level, run_tiled, sample_cave, tiled_map, use_plugin
 
 import cavegen
-from cavegen.plugins.tiled_install import install
-
-USER = """
-let started = false;
-tiled.activeAssetChanged.connect(function (map) {
-    if (started || !map || !map.isTileMap) return;
-    started = true;
-    const folder = FileInfo.path(map.fileName) + "/", notes = {};
-    const keep = name => tiled.mapFormat("tmx").write(map, folder + name + ".tmx");
-    const layer = name => map.layers.find(each => each.name === name);
-    try { STEPS } catch (error) { notes.error = error.message; }
-    const file = new TextFile(folder + "notes.json", TextFile.WriteOnly);
-    file.write(JSON.stringify(notes));
-    file.commit();
-});
-"""
 
 
 def blank_map(path, infinite=0, height=16, tilesets=""):
@@ -44,35 +27,14 @@ BOTH = pytest.mark.parametrize("editor", ["the system's", "the newest"], indirec
 
 @pytest.fixture
 def editor(request, program, tmp_path):
-    """Opens map.tmx in Tiled, runs some steps, and returns their notes. On a screen, `meanwhile` answers dialogs."""
+    """`use_plugin`, in the Tiled that the test asks for."""
     if getattr(request, "param", None) == "the newest":
         command, environment = programs.prepare("tiled", tmp_path)
     else:
         command, environment = [program("tiled"), "--new-instance"], programs.offline_home(tmp_path)
     environment["CAVEGEN_KERNELS"] = "plain"  # the maps are small, and each command is a new process
 
-    def run(steps, screen=None, meanwhile=None):
-        extensions = install(tmp_path / "config/tiled/extensions").parent
-        (extensions / "user.js").write_text(USER.replace("STEPS", steps), "utf-8")
-        notes, display = (
-            tmp_path / "notes.json",
-            {"QT_QPA_PLATFORM": "xcb", "DISPLAY": screen.display} if screen else {},
-        )
-        with subprocess.Popen(
-            [*command, tmp_path / "map.tmx"], env=environment | display, stderr=subprocess.DEVNULL
-        ) as tiled:
-            try:
-                if screen:
-                    screen.process = tiled
-                    meanwhile()
-                deadline = time.monotonic() + 120
-                while not notes.exists() and tiled.poll() is None and time.monotonic() < deadline:
-                    time.sleep(0.05)
-            finally:
-                tiled.kill()
-        return json.loads(notes.read_text("utf-8"))
-
-    return run
+    return partial(use_plugin, command, environment, tmp_path)
 
 
 def test_generate_fills_the_map_in_one_undo_step(editor, tmp_path):

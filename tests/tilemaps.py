@@ -1,14 +1,32 @@
 """What the tilemap tests share: caves, small maps written out, and the real Tiled."""
 
 import json
-import os
 import subprocess
+import time
 import uuid
 
 import numpy as np
+from programs import offline_home
 
 import cavegen
 from cavegen.cave import draft_of
+from cavegen.plugins.tiled_install import install
+
+USER = """
+let started = false;
+tiled.activeAssetChanged.connect(function (map) {
+    if (started || !map || !map.isTileMap) return;
+    started = true;
+    const folder = FileInfo.path(map.fileName) + "/", notes = {};
+    const keep = name => tiled.mapFormat("tmx").write(map, folder + name + ".tmx");
+    const layer = name => map.layers.find(each => each.name === name);
+    try { STEPS } catch (error) { notes.error = error.message; }
+    const file = new TextFile(folder + "notes.json", TextFile.WriteOnly);
+    file.write(JSON.stringify(notes));
+    file.commit();
+});
+"""
+
 
 AWKWARD = ['say "hi"', "<a> & 'b'", "two\nlines\r\tand a tab", "пещера 洞窟 🦇", "back\\nslash\\\\", '"\\/"', "]]>"]
 
@@ -33,17 +51,28 @@ def assert_same_cave(loaded, cave):
     assert draft_of(loaded).placed == draft_of(cave).placed
 
 
-def tiled_environment(folder):
-    """Settings of its own for Tiled, with the update check and the news, which go to the network, turned off."""
-    settings = folder / "config/mapeditor.org/tiled.conf"
-    settings.parent.mkdir(parents=True, exist_ok=True)
-    settings.write_text("[Install]\nCheckForUpdates=false\nDisplayNews=false\n")
-    homes = {f"XDG_{kind.upper()}_HOME": str(folder / kind) for kind in ("config", "data", "cache")}
-    return os.environ | homes | {"QT_QPA_PLATFORM": "offscreen"}
-
-
 def run_tiled(folder, *command):
-    subprocess.run(list(map(str, command)), env=tiled_environment(folder), check=True, capture_output=True, timeout=60)
+    subprocess.run(list(map(str, command)), env=offline_home(folder), check=True, capture_output=True, timeout=60)
+
+
+def use_plugin(command, environment, folder, steps, screen=None, meanwhile=None):
+    """Open map.tmx in Tiled, run some steps, and return their notes. On a screen, `meanwhile` answers dialogs."""
+    extensions = install(folder / "config/tiled/extensions").parent
+    (extensions / "user.js").write_text(USER.replace("STEPS", steps), "utf-8")
+    notes, display = folder / "notes.json", {"QT_QPA_PLATFORM": "xcb", "DISPLAY": screen.display} if screen else {}
+    with subprocess.Popen(
+        [*command, folder / "map.tmx"], env=environment | display, stderr=subprocess.DEVNULL
+    ) as tiled:
+        try:
+            if screen:
+                screen.process = tiled
+                meanwhile()
+            deadline = time.monotonic() + 120
+            while not notes.exists() and tiled.poll() is None and time.monotonic() < deadline:
+                time.sleep(0.05)
+        finally:
+            tiled.kill()
+    return json.loads(notes.read_text("utf-8"))
 
 
 def level_cave(**overrides):
