@@ -1,6 +1,7 @@
 """The `cavegen` command. Each subcommand is the `command` of one module, imported only when it runs."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -30,6 +31,8 @@ COMMANDS = {
     "plugin": "Install cavegen into an editor.",
     "warm-up": "Compile now, so that large jobs are fast from the start.",
 }
+# Most objects are made by imports and stay to the end, so Python's usual 700 would search them in vain.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Mistake(click.ClickException):
@@ -38,6 +41,7 @@ class _Mistake(click.ClickException):
 
 class _Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # redirected, it has Windows' code page, which lacks most letters
                 stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")

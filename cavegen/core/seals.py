@@ -49,14 +49,15 @@ _KINDS = (
 
 def sealed(pieces: Iterable[bytes | memoryview]) -> Iterator[bytes | memoryview]:
     """The stream of a file that is wholly cavegen's, with a seal if its kind has a place for one."""
-    start, held, checksum = b"", b"", 0
+    start, waiting, length, checksum = b"", list[bytes | memoryview](), 0, 0
     for piece in pieces:
-        start += piece[: _TAIL - len(start)]
-        held += piece
-        if len(held) > _BLOCK >> 6:
+        waiting.append(piece)
+        if (length := length + len(piece)) > _BLOCK >> 6:
+            held = b"".join(waiting)
             yield (done := memoryview(held)[:-_TAIL])
-            held, checksum = held[-_TAIL:], zlib.crc32(done, checksum)
-    if (kind := _kind_of(start)) and held.endswith(kind.closing):
+            start, waiting, length, checksum = start or held[:_TAIL], [held[-_TAIL:]], 0, zlib.crc32(done, checksum)
+    held = b"".join(waiting)
+    if (kind := _kind_of(start or held)) and held.endswith(kind.closing):
         held = held.removesuffix(kind.closing)
         held += kind.ending(_MARK % zlib.crc32(held, checksum))
     yield held

@@ -78,7 +78,7 @@ class Json:
             yield self.text
             return
         yield self.text[:1]
-        gap = next((_BEFORE_ITEM.findall(part._lead)[0] for _, part in parts if part._lead is not None), b"\n")
+        gap = next((_space_at(part._lead) for _, part in parts if part._lead is not None), b"\n")
         for number, (key, part) in enumerate(parts):
             lead = part._lead
             if lead is None:
@@ -92,11 +92,18 @@ class Json:
         text, place = memoryview(self.text), 1
         for raw in raws:
             lead = before.match(text, place)
-            if not lead or text[lead.end() : lead.end() + len(raw)] != memoryview(raw):
-                raise ValueError("an object has the same key twice")
+            if not lead:
+                break
             place = lead.end() + len(raw)
             yield Json(text[lead.end() : place], bytes(lead[0]))
         self._tail = bytes(text[place:])
+        if self._tail.strip() not in (b"]", b"}"):  # then the parts were fewer than the text holds
+            raise ValueError("an object has the same key twice")
+
+
+def _space_at(text: bytes | memoryview) -> bytes:
+    """The space and commas with which a text starts."""
+    return bytes(next(_BEFORE_ITEM.finditer(text))[0])
 
 
 def _is_nested(value: Any) -> bool:
@@ -114,17 +121,15 @@ def renumbered(text: bytes | memoryview, old: NDArray[Any], new: NDArray[Any]) -
     edges = np.flatnonzero(np.diff((codes > 47) & (codes < 58), prepend=False, append=False))
     if len(edges) != 2 * old.size:
         raise ValueError("a layer holds something other than whole numbers")
-    changed, place = np.flatnonzero(old != new), 0
-    pieces: list[bytes | memoryview] = []
-    for (start, end), number in zip(edges.reshape(-1, 2)[changed].tolist(), new.ravel()[changed].tolist(), strict=True):
-        pieces += (text[place:start], b"%d" % number)
-        place = end
-    return b"".join([*pieces, text[place:]])
+    changed, text = np.flatnonzero(old != new), bytes(text)
+    starts, ends = (edges[2 * changed + side].tolist() for side in (0, 1))
+    between = [text[end:start] for end, start in zip([0, *ends], [*starts, None], strict=True)]
+    return b"%d".join(between) % tuple(new.ravel()[changed].tolist())
 
 
 def relisted(text: bytes | memoryview, items: Sequence[Any]) -> bytes:
     """A JSON array with the texts of other items, laid out as its own are."""
-    lead = _BEFORE_ITEM.findall(text[1:_LOOK])[0] if bytes(text[:_LOOK]).strip(b"[] \t\r\n") else b"\n"
+    lead = _space_at(text[1:_LOOK]) if bytes(text[:_LOOK]).strip(b"[] \t\r\n") else b"\n"
     tail = (end := bytes(text[-_LOOK:-1]))[len(end.rstrip()) :]
     return b"[%s%s%s]" % (lead, (b"," + lead).join(items), tail) if items else b"[]"
 
@@ -135,14 +140,21 @@ def as_utf8(data: bytes) -> memoryview:
 
     if not data.isascii():
         data = webencodings.decode(data, "utf-8")[0].encode()
-    end = len(data) - len(data[-_LOOK:]) + len(data[-_LOOK:].rstrip())
-    return memoryview(data)[len(data[:_LOOK]) - len(data[:_LOOK].lstrip()) : end]
+    return memoryview(data)[_without_space(data)]
+
+
+def _without_space(data: bytes) -> slice:
+    head, tail = data[:_LOOK], data[-_LOOK:]
+    return slice(len(head) - len(head.lstrip()), len(data) - len(tail) + len(tail.rstrip()))
 
 
 def spelled_like(data: bytes, pieces: Iterable[bytes | memoryview], path: Path) -> bytes:
     """What was made of `as_utf8(data)`, with that file's own encoding, line ends and space round it."""
     import webencodings
 
+    if data.isascii() and b"\r" not in data:  # then a long text need not be copied over and over
+        inner = _without_space(data)
+        return b"".join([data[: inner.start], *pieces, data[inner.stop :]])
     try:
         old, encoding = webencodings.decode(data, "utf-8", "strict")
     except UnicodeError:

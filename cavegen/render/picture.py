@@ -23,7 +23,7 @@ from cavegen.render.sheet import TileSheet
 SMALLEST_TILE = 4
 _SCALES = (32, 16, 12, 8, 6, 4, 3, 2)
 _LONGEST_SIDE = 8192
-_BAND_PIXELS = 1 << 22
+_BAND_PIXELS = 1 << 16
 _SPRITE_COLORS = tuple(product(range(0, 256, 51), repeat=3))
 
 
@@ -72,9 +72,11 @@ def drawn(look: Look) -> Image.Image:
     height, width = np.subtract(look.scene.rock.shape, 2 * look.scene.margin).tolist()
     _check_pixels((height, width), size)
     image = Image.new("RGB", (width * size, height * size), look.backdrop)
+    # Tiled blends with premultiplied alpha, which rounds differently.
+    tiles = np.asarray(Image.fromarray(look.atlas.pixels.reshape(-1, size, 4)).convert("RGBa"))
     for layer in look.layers:
         if layer.visible:
-            _lay(image, look.atlas.pixels, layer)
+            _lay(image, tiles.reshape(-1, size, size, 4), layer)
     return image
 
 
@@ -115,13 +117,16 @@ def tinted(image: Image.Image, cells: Cells, color: Color) -> Image.Image:
 
 
 def _lay(image: Image.Image, tiles: Pixels, layer: TileLayer) -> None:
+    """The tiles are premultiplied by their alpha."""
     size = tiles.shape[1]
     rows = max(1, _BAND_PIXELS // (image.width * size))
     for top in range(0, len(layer.tiles), rows):
-        pixels = tiles[layer.tiles[top : top + rows]].swapaxes(1, 2)
-        # Tiled blends with premultiplied alpha, which rounds differently.
-        band = Image.fromarray(pixels.reshape(len(pixels) * size, -1, 4)).convert("RGBa")
-        image.paste(band, (layer.offset, top * size + layer.offset), band)
+        ids = layer.tiles[top : top + rows]
+        if (filled := np.flatnonzero((ids >= 0).any(axis=0))).size:
+            ids = ids[:, filled[0] : filled[-1] + 1]
+            pixels = np.ascontiguousarray(tiles[ids].swapaxes(1, 2))
+            band = Image.frombytes("RGBa", (ids.shape[1] * size, len(ids) * size), pixels.data)
+            image.paste(band, (int(filled[0]) * size + layer.offset, top * size + layer.offset), band)
 
 
 def _check_pixels(shape: tuple[int, ...], scale: int) -> None:

@@ -1,7 +1,6 @@
 """A sheet of tiles, and the choice of a tile for each cell of a cave."""
 
 import hashlib
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
@@ -13,6 +12,7 @@ from PIL import Image
 
 from cavegen.analysis.outlines import as_map
 from cavegen.core.errors import CavegenError, check_choice, check_kind, check_whole, is_whole
+from cavegen.core.images import encoded
 from cavegen.core.lazy import lazy
 from cavegen.model.themes import THEMES
 from cavegen.render import autotile
@@ -118,9 +118,7 @@ class TileSheet:
     @lazy
     def png(self) -> bytes:
         """`image` as a PNG file."""
-        file = io.BytesIO()
-        self.image.save(file, "PNG")
-        return file.getvalue()
+        return encoded(self.image, compress_level=4)
 
     def sprite_tile(self, name: str) -> int:
         """The tile that shows "spawn", "exit" or a thing of this name; -1 if the set has none."""
@@ -177,9 +175,10 @@ def builtin_sheet(theme: str = "stone", tile_size: int = 16, tiling: str = "blob
 def packed(name: str, tiles: Pixels, columns: int, tiling: Tiling) -> TileSheet:
     """A sheet of tiles whose edge pixels are repeated into a gutter, so that no lines show at any zoom."""
     size, spare = tiles.shape[1], -len(tiles) % columns
-    framed = np.pad(np.pad(tiles, ((0, spare), (0, 0), (0, 0), (0, 0))), ((0, 0), (1, 1), (1, 1), (0, 0)), mode="edge")
-    rows = framed.reshape(-1, columns, size + 2, size + 2, 4).swapaxes(1, 2).reshape(-1, columns * (size + 2), 4)
-    return TileSheet(name, Image.fromarray(rows), size, columns, len(framed), 1, 2, tiling, {}, {})
+    words = np.ascontiguousarray(tiles).view(np.uint32)[..., 0]  # numpy moves whole pixels faster than their bytes
+    framed = np.pad(np.pad(words, ((0, spare), (0, 0), (0, 0))), ((0, 0), (1, 1), (1, 1)), mode="edge")
+    rows = framed.reshape(-1, columns, size + 2, size + 2).swapaxes(1, 2).reshape(-1, columns * (size + 2), 1)
+    return TileSheet(name, Image.fromarray(rows.view(np.uint8)), size, columns, len(framed), 1, 2, tiling, {}, {})
 
 
 @lru_cache(maxsize=32)

@@ -10,6 +10,8 @@ from cavegen.formats.godot.values import STRING, Call, External, Resource, Tiles
 
 _LINE = re.compile(rf'[ \t]*;.*?(?:\n|$)|[^"\n]*(?:{STRING}[^"\n]*)*(?:\n|$)', re.DOTALL)
 _NUMBERS = re.compile(r"([\w/]+) = (?=(Array\[)?Packed(Byte|Int32|Vector2)Array)")
+_SHORT = re.compile(r'([\w/:]+) = ([\w.+-]{1,40}(?:\([\w., +-]{0,200}\))?|"[\w -]{0,40}")\n')
+_NEEDS_QUOTES = re.compile("[^!#-:<>-Z^-~]")
 _STRING = re.compile(STRING, re.DOTALL)
 _HEADING = re.compile(r"\s*\[(\w+)(.*)\]\s*", re.DOTALL)
 _FIELD = re.compile(rf'\s*(\w+)\s*=\s*({STRING}|\w*[\[(](?:{STRING}|[^"\])])*[\])]|[^\s"]+)', re.DOTALL)
@@ -65,17 +67,17 @@ class Section:
     def references(self) -> Iterator[tuple[str, str]]:
         """The kind and id of each resource that it uses."""
         for text in (*self.fields.values(), *self.properties.values()):
-            if isinstance(text, str) and not text.startswith(("Packed", "Array[Packed")):
+            if isinstance(text, str) and not text.startswith(("Packed", "Array[Packed")) and "Resource(" in text:
                 yield from ((f"{kind.lower()}_resource", name) for kind, name in _REFERENCE.findall(text))
 
     def pieces(self) -> Iterator[bytes]:
         """Its text, with the empty line that follows it."""
         if self.lines and not self.changed:
-            yield from map(str.encode, self.lines)
+            yield "".join(self.lines).encode()
             return
         yield f"[{' '.join([self.kind, *(f'{name}={text}' for name, text in self.fields.items())])}]\n".encode()
         for name, value in self.properties.items():
-            yield f"{spelled(name) if re.search(r'[^!#-:<>-Z^-~]', name) else name} = ".encode()
+            yield f"{spelled(name) if _NEEDS_QUOTES.search(name) else name} = ".encode()
             yield from value.pieces() if isinstance(value, Tiles) else [value.encode()]
             yield b"\n"
         yield "".join(["\n", *(line for line in self.lines if line.lstrip().startswith(";"))]).encode()
@@ -198,6 +200,10 @@ def _statements(text: str) -> Iterator[str | tuple[str, str]]:
     """The lines, but a value that runs over several is one. A list of numbers may be huge, so it is split at once."""
     start = place = depth = 0
     while place < len(text):
+        if not depth and (short := _SHORT.match(text, place)):  # as are the thousands of lines of a tile set
+            yield short[1], short[2]
+            start = place = short.end()
+            continue
         named = not depth and _NUMBERS.match(text, place)
         if named and (end := text.find("\n", place)) > 0 and text[end - 1] == ")":
             yield named[1], text[named.end() : end]

@@ -140,8 +140,10 @@ def _repainted(
         forced = (changed if after.shape == changed.shape else touched(changed, False)) & (
             key not in ("floor", "biomes")
         )
-        familiar = np.isin(now & UNFLIPPED, np.union1d(before, after)) | (now == EMPTY) & (key != WALLS)
-        where = forced | (before != after) & familiar
+        where = before != after
+        ours = np.union1d(*(_used_in(each.get(key)) for each in (olds, news)))
+        where[where] = np.isin(now[where] & UNFLIPPED, ours) | (now[where] == EMPTY) & (key != WALLS)
+        where |= forced
         if key == WALLS and not canvas.site.is_ours:  # a floor in the same layer goes on into the new tunnels
             after = np.where(changed & (after == EMPTY), _commonest(now[~reading.cave.walls]), after)
         tile_set = node.properties.get("tile_set")
@@ -161,6 +163,15 @@ def _codes_of(node: Node | None, like: Node) -> Codes:
     tiles = (node or like).properties[DATA]
     assert isinstance(tiles, Tiles)
     return tiles.codes if node else np.full(tiles.cells.shape, EMPTY)
+
+
+def _used_in(node: Node | None) -> Codes:
+    tiles = node.properties[DATA] if node else None
+    if not isinstance(tiles, Tiles):
+        return np.array([EMPTY])
+    if tiles.palette is None:
+        return np.unique(tiles.cells)
+    return tiles.palette[np.flatnonzero(np.bincount(tiles.cells.ravel() + 1)) - 1]
 
 
 def _commonest(codes: Codes) -> int:

@@ -16,6 +16,7 @@ Codes = NDArray[np.int64]
 EMPTY = -1
 MAX_SIDE = 32767
 CELL = np.dtype([("x", "<i2"), ("y", "<i2"), ("code", "<i8")])
+_PACKED_CELL = np.dtype([("place", "<u4"), ("code", "<i8")])
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
@@ -63,15 +64,17 @@ class Tiles(NamedTuple):
     @property
     def codes(self) -> Codes:
         """The tile in each cell."""
-        return self.cells if self.palette is None else self.palette[self.cells]
+        return self._coded(self.cells)
 
     def records(self) -> Iterator[bytes]:
         """The cells as Godot stores them, a band at a time."""
+        columns = np.arange(self.x, self.x + self.cells.shape[1]).astype(np.uint16)
         for top, band in bands(self.cells):
-            codes = self._replace(cells=band).codes
-            y, x = np.nonzero(codes != EMPTY)
-            cells = np.empty(len(x), CELL)
-            cells["x"], cells["y"], cells["code"] = x + self.x, y + top + self.y, codes[y, x]
+            rows = np.arange(self.y + top, self.y + top + len(band)).astype(np.uint32) << 16
+            codes = self._coded(band)
+            filled = np.flatnonzero(codes != EMPTY)
+            cells = np.empty(len(filled), _PACKED_CELL)
+            cells["place"], cells["code"] = (rows[:, None] | columns).take(filled), codes.take(filled)
             yield cells.tobytes()
 
     def pieces(self) -> Iterator[bytes]:
@@ -83,6 +86,9 @@ class Tiles(NamedTuple):
             yield base64.b64encode(data[:-2])  # whole groups of three bytes, so that the bands join up
             pending = data[-2:]
         yield base64.b64encode(pending) + b'")'
+
+    def _coded(self, cells: NDArray[Any]) -> Codes:
+        return cells if self.palette is None else self.palette.take(cells)
 
 
 def vector(point: complex) -> Call:

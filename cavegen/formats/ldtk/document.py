@@ -1,5 +1,6 @@
 """What cavegen reads of an LDtk project, under the names of its JSON."""
 
+from operator import attrgetter
 from typing import Annotated, Any
 
 import msgspec
@@ -38,11 +39,21 @@ class Entity(_Part):
     field_instances: list[Field] = []
 
 
-class Tile(_Part, gc=False):
+class _Pixel(Struct, array_like=True, gc=False):
+    x: int
+    y: int
+
+
+class _Shown(_Part, gc=False):
+    """A layer may hold millions, and with no tuple in them the garbage collector passes them over."""
+
+    px: _Pixel
+    t: int = 0
+
+
+class Tile(_Shown, gc=False):
     """A tile in a layer."""
 
-    px: tuple[int, int]
-    t: int = 0
     d: tuple[int, ...] = ()
 
 
@@ -79,7 +90,11 @@ class Layer(_Part):
 
     def tiles(self) -> list[Tile]:
         """Its tiles, from the bottom up."""
-        return msgspec.json.decode(self.grid_tiles if self.type == "Tiles" else self.auto_layer_tiles, type=list[Tile])
+        return msgspec.json.decode(self._tile_text, type=list[Tile])
+
+    @property
+    def _tile_text(self) -> Raw:
+        return self.grid_tiles if self.type == "Tiles" else self.auto_layer_tiles
 
     def numbers(self) -> TileNumbers:
         """The values of an IntGrid or, for a layer of tiles, each tile's id plus one."""
@@ -99,7 +114,8 @@ class Layer(_Part):
         """The id of each cell's topmost tile, plus one."""
         check_size(self.width, self.height)
         numbers = np.zeros((self.height, self.width), np.uint32)
-        x, y, ids = np.array([(*tile.px, tile.t) for tile in self.tiles()], np.int64).reshape(-1, 3).T
+        tiles = msgspec.json.decode(self._tile_text, type=list[_Shown])
+        x, y, ids = (np.fromiter(map(attrgetter(name), tiles), np.int64, len(tiles)) for name in ("px.x", "px.y", "t"))
         x, y = x // self.grid_size, y // self.grid_size
         inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
         numbers[y[inside], x[inside]] = ids[inside] + 1

@@ -268,13 +268,15 @@ def inserted(project: OpenProject, cave: Draft, path: Path, options: SaveOptions
     _fit_level(text, level, opened, project)
     editor = _Editor(text, level, ledger)
     text.supply_layers(editor.builder)
+    ours = [each for each in text.level.array("layerInstances") if each.get("layerDefUid") in ledger.layers.values()]
     for layer in text.level.array("layerInstances"):
-        if layer.get("layerDefUid") in ledger.layers.values() and layer.get("__type") != "Entities":
+        if layer in ours and layer.get("__type") != "Entities":
             text.store_tiles(layer, None, ())
-            if layer.get("__type") == "IntGrid":
-                text.store_values(layer, np.zeros_like(read(layer).numbers()))
         text.resize(layer)
     _draw_all(editor, project, theirs, place, options.tileset is None)
+    for layer in ours:
+        if layer.get("__type") == "IntGrid" and layer not in text.renumbered:
+            text.store_values(layer, np.zeros_like(read(layer).numbers()))
     _remove(text, [each for each in opened.entities if opened.owns(each[2])] if opened else [])
     ledger = Ledger(editor.uids, ranges_of(editor.add(spots_of(cave), count())))
     filled = (text.level.get("pxWid"), text.level.get("pxHei")) == (

@@ -235,7 +235,12 @@ def unescaped(value: object) -> object:
 
 def tile_numbers(sheet: TileSheet, tiles: TileIds) -> NDArray[np.uint32]:
     """What a reader finds in a layer of these tiles."""
-    return np.array([*(tile_id(sheet, tile) + 1 for tile in range(sheet.count)), 0], np.uint32)[tiles]
+    return _numbers_of(sheet).take(tiles)
+
+
+@lru_cache(maxsize=16)
+def _numbers_of(sheet: TileSheet) -> NDArray[np.uint32]:
+    return np.array([*(tile_id(sheet, tile) + 1 for tile in range(sheet.count)), 0], np.uint32)
 
 
 def project_of(level: Level) -> Node:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +41,9 @@ class Text:
         self.stubs = [(world, stub) for world in (self.root, *worlds) for stub in world.array("levels")]
         self.world, self.stub = self.stubs[place] if place is not None else ((worlds or [self.root])[0], Json(b"{}"))
         self.level = next(iter(self.files.values()), self.stub)
+        self.renumbered: list[Json] = []  # the IntGrids that have been given new values
         self._defs = self.root.get("defs", {})
-        self.defs = Definitions(deepcopy(self._defs), opened.project.next_uid)
+        self.defs = Definitions(self.root.get("defs", {}), opened.project.next_uid)
 
     @property
     def world_iid(self) -> str:
@@ -132,6 +132,7 @@ class Text:
     def store_values(self, layer: Json, new: TileNumbers) -> None:
         """Change an IntGrid, in whichever spellings it has."""
         old = read(layer).numbers()
+        self.renumbered.append(layer)
         if "intGridCsv" in layer.members:
             layer["intGridCsv"].text = renumbered(layer["intGridCsv"].text, old, new)
         if "intGrid" in layer.members and not np.array_equal(old, new):
@@ -150,7 +151,7 @@ class Text:
         if where is not None:
             flat, size = fitted(where, old.height, old.width).ravel().tolist(), old.grid_size
             cells = (
-                tile.d[-1] if tile.d else tile.px[1] // size * old.width + tile.px[0] // size for tile in old.tiles()
+                tile.d[-1] if tile.d else tile.px.y // size * old.width + tile.px.x // size for tile in old.tiles()
             )
             olds = zip(msgspec.json.decode(array.text, type=list[msgspec.Raw]), cells, strict=True)
             items = [item for item, cell in olds if not (0 <= cell < len(flat) and flat[cell])] + items

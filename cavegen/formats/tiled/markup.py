@@ -26,7 +26,9 @@ def spelled(tag: str, node: Node, depth: int = 0) -> Iterator[bytes]:
     indent, attributes = " " * depth, ""
     children: list[Iterator[bytes]] = []
     for key, value in node.items():
-        if key == "image":
+        if type(value) is int and key not in _IMAGE:  # most of a tileset's thousands of values
+            attributes += f' {key}="{value}"'
+        elif key == "image":
             image = {short: node[name] for name, short in _IMAGE.items() if name in node}
             children.append(spelled(key, image, depth + 1))
         elif (parts := _children(key, value, depth + 1)) is not None:

@@ -1,7 +1,7 @@
 """Paints what lies on the floor or runs through the rock: grass, mud, ice, sand, ore and crystal."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -108,13 +108,18 @@ def _studded(style: Style, in_rock: bool, canvas: Canvas, masks: tuple[int, ...]
     inside = depths_of(masks, canvas.size, _IN_ROCK if in_rock else _ON_FLOOR) + 0.12 * canvas.noise("edge", 4, 4)
     flecks = (canvas.noise("flecks", 10, 10) > 0.6) & (inside > 0)
     bed = laid_over(wash(style.color, 0.7 * flecks), wash(style.dark, 0.24 * stepped(inside / 0.2 + 0.5, 2)))
-    colors = THEMES["stone"]._replace(shade=style.dark, face=style.color, edge=style.light)
-    figures = _crystals if style.kind == "crystal" else _nuggets
-    studs = [draw_figure(figures(index), canvas.size, colors, outline=lit(style.dark, -0.7)) for index in range(6)]
+    studs = _studs(style, canvas.size)
     lots = np.rint(127 * chances(f"studs {canvas.variant}", 256, 4)).astype(int)[list(masks)]
     return laid_over(
         np.stack([_moved(studs[which % 6][:, :: flip % 2 * 2 - 1], x, y) for which, flip, x, y in lots]), bed
     )
+
+
+@lru_cache(maxsize=1)
+def _studs(style: Style, size: int) -> list[Pixels]:
+    colors = THEMES["stone"]._replace(shade=style.dark, face=style.color, edge=style.light)
+    figures = _crystals if style.kind == "crystal" else _nuggets
+    return [draw_figure(figures(index), size, colors, outline=lit(style.dark, -0.7)) for index in range(6)]
 
 
 def _moved(figure: Pixels, *lots: int) -> Pixels:
