@@ -8,6 +8,8 @@ from cavegen.cave import Cave, cave_of, draft_of
 from cavegen.core.errors import CavegenError
 from cavegen.core.files import PathLike
 from cavegen.core.seeds import Seed, as_seed
+from cavegen.formats import read
+from cavegen.formats.options import LoadFormat, LoadOptions
 from cavegen.making.editing import drawn, floor_of
 from cavegen.making.furnishing import furnished
 from cavegen.making.history import Stages
@@ -114,7 +116,7 @@ def reroll(
 
 def load(
     path: PathLike,
-    format: str | None = None,
+    format: LoadFormat | None = None,
     *,
     layer: str | None = None,
     wall: str | int | Iterable[int] | None = None,
@@ -131,9 +133,6 @@ def load(
     >>> load("level.txt").walls.shape
     (20, 30)
     """
-    from cavegen.formats import read
-    from cavegen.formats.options import LoadOptions
-
     given = {"layer": layer, "wall": wall, "floor": floor, "invert": invert, "cell_size": cell_size}
     return cave_of(read(path, format, LoadOptions.of(given)))
 

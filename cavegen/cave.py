@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from cavegen.analysis.metrics import Metrics
     from cavegen.analysis.outlines import Outline
     from cavegen.formats.art import Tileset
-    from cavegen.formats.options import SaveKeywords
+    from cavegen.formats.options import SaveFormat, SaveKeywords
     from cavegen.render.look import Look
 
 
@@ -330,7 +330,7 @@ class Cave:
             raise CavegenError(f"to_pixels takes a point (x, y) and a tile size, not {point!r} and {tile_size!r}.")
         return self._draft.to_pixels(point, tile_size, y_up=y_up, body=body)
 
-    def save(self, path: PathLike, format: str | None = None, **options: "Unpack[SaveKeywords]") -> None:
+    def save(self, path: PathLike, format: "SaveFormat | None" = None, **options: "Unpack[SaveKeywords]") -> None:
         """Write the cave, whole or not at all. The suffix picks the format, unless `format` names one.
 
         The options are `theme`, `tile_size`, `tiling`, `tileset`, `layout` and `smooth`. With `into=True` the cave is

@@ -18,7 +18,10 @@ TABLES = {
     "cavegen": {f"cavegen.{module}" for module in cavegen._MODULES},
     "cavegen.cli": {f"cavegen.cli.{name.replace('-', '_')}" for name in COMMANDS},
     "cavegen.formats": {
-        f"cavegen.formats.{module}" for module in ("voxels.cutaway", *(entry.module for entry in FORMATS.values()))
+        f"cavegen.formats.{module}"
+        for entry in FORMATS.values()
+        for module in (entry.module, entry.module_in_3d)
+        if module
     },
 }
 

@@ -1,5 +1,6 @@
 import csv
 import json
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from reference import check_guarantees, drawn
 
 import cavegen
 from cavegen import Cave, CavegenError
+from cavegen.formats import FORMATS
+from cavegen.formats.options import LoadFormat, SaveFormat
 
 WALLS = drawn("####/#..#/##.#")
 
@@ -172,3 +175,8 @@ def test_no_row_or_cell_is_lost(name, data, expected, tmp_path):
 def test_a_3d_map_one_cell_wide_stays_3d(tmp_path):
     Cave(WALLS[..., None]).save(tmp_path / "thin.json")
     assert cavegen.load(tmp_path / "thin.json").walls.shape == (3, 4, 1)
+
+
+def test_the_types_of_formats_name_those_of_the_table():
+    assert {*get_args(LoadFormat)} == {name for name, entry in FORMATS.items() if entry.reader}
+    assert {*get_args(SaveFormat)} == {name for name, entry in FORMATS.items() if entry.writer}

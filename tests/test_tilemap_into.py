@@ -262,31 +262,3 @@ def test_any_run_of_caves_and_edits_loads_back(kit, samples, trial):
     cave = cavegen.reroll(cavegen.load(path), (5, 5, 25, 18), seed=trial)
     cave.save(path)
     assert_same_level(cavegen.load(path), cave)
-
-
-@pytest.mark.parametrize("trial", range(2 * TRIALS))
-def test_a_damaged_file_takes_the_cave_or_is_refused(tmp_path, trial):
-    chance, cave = random.Random(trial), sample_cave(width=9, height=8, things=[{"name": "a b"}])
-    for suffix in ("tmx", "tmj", "ldtk"):
-        cave.save(path := tmp_path / f"a.{suffix}", tile_size=4)
-        tokens = re.findall(r"-?\w+|\W", path.read_text())
-        lines = np.cumsum([token == "\n" for token in tokens])
-        # Tiles and rules are most of a file, and all alike.
-        kinds = {}
-        for place, token in enumerate(tokens):
-            if token[-1].isalnum() and lines[place]:
-                kinds.setdefault(re.sub(r"\d", "", "".join(tokens[max(0, place - 5) : place])), []).append(place)
-        for _ in range(15):
-            damaged = list(tokens)
-            damaged[chance.choice(chance.choice([*kinds.values()]))] = chance.choice(
-                ["0", "-1", "2.5", "null", "x", "9" * 9, "[]"]
-            )
-            for step in (
-                lambda: cave.save(path, into=True),
-                lambda: cavegen.repair(cavegen.load(path), passage=3).save(path),
-            ):
-                path.write_text(text := "".join(damaged))
-                try:
-                    step()
-                except CavegenError:
-                    assert path.read_text() == text

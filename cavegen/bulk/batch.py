@@ -24,7 +24,7 @@ from cavegen.core.seeds import Seed
 from cavegen.core.spreadsheets import as_cell
 from cavegen.core.workers import in_order
 from cavegen.formats import check_writable, outputs_of
-from cavegen.formats.options import SaveKeywords, SaveOptions
+from cavegen.formats.options import SaveFormat, SaveKeywords, SaveOptions
 from cavegen.model.recipe import Recipe, RecipeSource
 from cavegen.tuning.targets import Target, targets_of
 
@@ -65,7 +65,7 @@ def run_batch(
     table: PathLike | IO[str] | None = None,
     executor: Executor | None = None,
     report: Callable[[SeedResult], object] | None = None,
-    format: str | None = None,
+    format: SaveFormat | None = None,
     **options: "Unpack[SaveKeywords]",
 ) -> Batch:
     """Make a cave for each seed, and save those whose metrics meet `keep` to outputs such as "maps/{seed}.tmx".

@@ -1,5 +1,6 @@
 """The `cavegen` command. Each subcommand is the `command` of one module, imported only when it runs."""
 
+import atexit
 import errno
 import gc
 import io
@@ -42,6 +43,7 @@ class _Mistake(click.ClickException):
 class _Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)  # or Python would search them all once more as it ends
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # redirected, it has Windows' code page, which lacks most letters
                 stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")

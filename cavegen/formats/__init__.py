@@ -25,11 +25,12 @@ class Format(NamedTuple):
     heeds: tuple[str, ...] = ("wall", "floor")  # the options that its reader takes
     is_picture: bool = False  # a picture is always sealed; a tilemap's writer knows whether its file is wholly ours
     takes_into: bool = False  # whether its module has a `write_into`
+    module_in_3d: str | None = None  # if another module writes 3D caves
 
 
 _IN_PIXELS = ("wall", "floor", "cell_size")
 FORMATS = {
-    "png": Format("png", dimensions=(2, 3), heeds=_IN_PIXELS, is_picture=True),
+    "png": Format("png", dimensions=(2, 3), heeds=_IN_PIXELS, is_picture=True, module_in_3d="voxels.cutaway"),
     "mask-png": Format("png", writer="write_mask", heeds=_IN_PIXELS, is_picture=True),
     "gif": Format("gif", reader=None, is_picture=True),
     "svg": Format("svg", reader=None, is_picture=True),
@@ -38,7 +39,7 @@ FORMATS = {
     **dict.fromkeys(("tsv", "cve", "map"), Format("text", writer=None)),
     "grid": Format("text", reader="read_grid", writer="write_grid"),
     **dict.fromkeys(("rle", "cells", "lif", "life"), Format("patterns", writer=None, heeds=())),
-    "tiles-csv": Format("tiles_csv", reader=None),
+    "tiles-csv": Format("tiles_csv"),
     "json": Format("cave_json", dimensions=(2, 3)),
     "npy": Format("npy", dimensions=(2, 3)),
     "tmx": Format("tiled.tmx", takes_into=True),
@@ -54,7 +55,7 @@ def read(path: PathLike, format: str | None, options: "LoadOptions") -> "Draft":
     """Read a map: see `cavegen.load`."""
     from cavegen.formats.loading import finished
 
-    chosen = _format(path, "csv" if str(format) == "tiles-csv" else format, "reader")  # its numbers tell what it is
+    chosen = _format(path, format, "reader")
     cave: Draft = getattr(import_module(f"cavegen.formats.{chosen.module}"), str(chosen.reader))(Path(path), options)
     note_input(path)
     release_input(path)
@@ -64,7 +65,7 @@ def read(path: PathLike, format: str | None, options: "LoadOptions") -> "Draft":
 def outputs_of(cave: "Draft", path: PathLike, format: str | None, options: "SaveOptions") -> list[Output]:
     """The files that hold a map, its own first. Nothing is written until they are `put`."""
     chosen, path = check_writable(path, format, len(cave.grid.shape), options.into), Path(path)
-    name = "voxels.cutaway" if cave.depth is not None and chosen.module == "png" else chosen.module
+    name = chosen.module
     source = cast("SourceMap | None", cave.source)
     if source and not format and path.suffix.lower() == source.path.suffix.lower() == ".json":
         name = source.format  # Tiled's maps go by that suffix too
@@ -97,7 +98,7 @@ def check_writable(path: PathLike, format: str | None, dimensions: int, into: bo
     if dimensions not in chosen.dimensions:
         others = ", ".join(name for name, entry in FORMATS.items() if entry.writer and dimensions in entry.dimensions)
         raise CavegenError(f"{path} cannot hold a {dimensions}D map. Choose from: {others}.")
-    return chosen
+    return chosen._replace(module=chosen.module_in_3d) if dimensions == 3 and chosen.module_in_3d else chosen
 
 
 def _format(path: PathLike, name: str | None, role: str) -> Format:

@@ -8,7 +8,7 @@ from cavegen.core.errors import CavegenError
 from cavegen.core.files import PathLike, as_path
 from cavegen.formats.sheets.fitting import read_image
 from cavegen.formats.tiled.tilesets import read_tsx, terrains_beside
-from cavegen.model.art import ArtFile, as_layout
+from cavegen.model.art import ArtFile, SheetLayout, as_layout
 from cavegen.model.layers import BARE
 from cavegen.model.themes import ThemeName
 from cavegen.render.autotile import Tiling
@@ -30,7 +30,7 @@ class Tileset(TileSheet):
         return as_tileset(builtin_sheet(theme, tile_size, tiling))
 
     @staticmethod
-    def load(path: PathLike, layout: str | None = None) -> "Tileset":
+    def load(path: PathLike, layout: SheetLayout | None = None) -> "Tileset":
         """The user's own art: a Tiled `.tsx`, or an image. Unless its `layout` is named, its pixels must tell it."""
         return as_tileset(read_sheet(path, layout))
 

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from cavegen.core.errors import CavegenError
 from cavegen.core.files import Output, explaining
@@ -154,7 +154,7 @@ def _side_image_stem(sheet: TileSheet, copied: bool) -> str | None:
 
 def _image_size(path: Path | BinaryIO) -> tuple[int, ...] | None:
     try:
-        with Image.open(path, formats=["PNG"]) as image:
+        with PngImageFile(path) as image:
             return tuple(image.size)
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except (OSError, ValueError, SyntaxError):  # the last is how Pillow says that it is no PNG
         return None

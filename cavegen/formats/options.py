@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 from cavegen.core.errors import CavegenError, check_choice, check_whole
 from cavegen.core.files import PathLike
+from cavegen.model.art import SheetLayout
 from cavegen.model.themes import THEMES, ThemeName
 
 if TYPE_CHECKING:
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from cavegen.model.recipe import Recipe
     from cavegen.render.look import Art, Look
     from cavegen.render.sheet import TileSheet
+
+_Both = Literal["png", "mask-png", "txt", "csv", "tiles-csv", "grid", "json", "npy", "tmx", "tmj", "tscn", "ldtk"]
+LoadFormat = Literal[_Both, "tsv", "cve", "map", "rle", "cells", "lif", "life"]
+SaveFormat = Literal[_Both, "gif", "svg", "vox", "glb"]
 
 MAX_CELL_SIZE = 4096
 
@@ -50,7 +55,7 @@ class SaveKeywords(TypedDict, total=False):
     tile_size: int | None
     tiling: Literal["blob", "corner"] | None
     tileset: "TileSheet | PathLike | Mapping[str, TileSheet | PathLike] | None"
-    layout: str | Mapping[str | None, str] | None
+    layout: SheetLayout | Mapping[str, SheetLayout] | None
     smooth: int | None
     into: bool
 

@@ -9,6 +9,7 @@ from cavegen.formats.layers import WALLS
 from cavegen.formats.level import Level
 from cavegen.formats.options import SaveOptions
 from cavegen.formats.streaming import bands, joined
+from cavegen.formats.text import read as read  # its numbers tell what it is
 from cavegen.model.draft import Draft
 
 

@@ -4,16 +4,30 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
 from cavegen.core.errors import CavegenError, check_choice, unknown
 from cavegen.core.files import as_path, explaining, note_input
 from cavegen.model.fields import EVERY_MODE, Field, Part
 
-LAYOUTS = (
+_Whole = Literal[
     "blob", "corner", "dual-grid", "godot-minimal", "tilesetter-blob", "tilesetter-wang", "nine-and-four", "gamemaker",
     "rpg-maker", "rpg-maker-a2", "rpg-maker-a4", "wall-floor", "floor-wall", "plain",
-)  # fmt: skip
+]  # fmt: skip
+_Block = Literal[
+    "rpg-maker-a2:1", "rpg-maker-a2:2", "rpg-maker-a2:3", "rpg-maker-a2:4", "rpg-maker-a2:5", "rpg-maker-a2:6",
+    "rpg-maker-a2:7", "rpg-maker-a2:8", "rpg-maker-a2:9", "rpg-maker-a2:10", "rpg-maker-a2:11", "rpg-maker-a2:12",
+    "rpg-maker-a2:13", "rpg-maker-a2:14", "rpg-maker-a2:15", "rpg-maker-a2:16", "rpg-maker-a2:17", "rpg-maker-a2:18",
+    "rpg-maker-a2:19", "rpg-maker-a2:20", "rpg-maker-a2:21", "rpg-maker-a2:22", "rpg-maker-a2:23", "rpg-maker-a2:24",
+    "rpg-maker-a2:25", "rpg-maker-a2:26", "rpg-maker-a2:27", "rpg-maker-a2:28", "rpg-maker-a2:29", "rpg-maker-a2:30",
+    "rpg-maker-a2:31", "rpg-maker-a2:32", "rpg-maker-a4:1", "rpg-maker-a4:2", "rpg-maker-a4:3", "rpg-maker-a4:4",
+    "rpg-maker-a4:5", "rpg-maker-a4:6", "rpg-maker-a4:7", "rpg-maker-a4:8", "rpg-maker-a4:9", "rpg-maker-a4:10",
+    "rpg-maker-a4:11", "rpg-maker-a4:12", "rpg-maker-a4:13", "rpg-maker-a4:14", "rpg-maker-a4:15", "rpg-maker-a4:16",
+    "rpg-maker-a4:17", "rpg-maker-a4:18", "rpg-maker-a4:19", "rpg-maker-a4:20", "rpg-maker-a4:21", "rpg-maker-a4:22",
+    "rpg-maker-a4:23", "rpg-maker-a4:24",
+]  # fmt: skip
+SheetLayout = Literal[_Whole, _Block]
+LAYOUTS: tuple[SheetLayout, ...] = get_args(_Whole)
 BLOCKS = {"rpg-maker-a2": 32, "rpg-maker-a4": 24}  # these hold many terrains: "rpg-maker-a2:5" takes the fifth
 _ALWAYS_KNOWN = ("rock", "floor", "bridge", "ladder", "platform")
 
@@ -24,7 +38,7 @@ def as_layout(value: object) -> str:
     name, colon, block = text.partition(":")
     if name not in LAYOUTS:
         raise unknown("layout", value, LAYOUTS)
-    if colon and block not in map(str, range(1, BLOCKS.get(name, 0) + 1)):
+    if colon and text not in get_args(_Block):
         cure = (
             f"Its blocks count from 1 to {BLOCKS[name]}" if name in BLOCKS else "It holds one terrain: drop the number"
         )

@@ -124,8 +124,7 @@ def _lay(image: Image.Image, tiles: Pixels, layer: TileLayer) -> None:
         ids = layer.tiles[top : top + rows]
         if (filled := np.flatnonzero((ids >= 0).any(axis=0))).size:
             ids = ids[:, filled[0] : filled[-1] + 1]
-            pixels = np.ascontiguousarray(tiles[ids].swapaxes(1, 2))
-            band = Image.frombytes("RGBa", (ids.shape[1] * size, len(ids) * size), pixels.data)
+            band = Image.frombytes("RGBa", (ids.shape[1] * size, len(ids) * size), tiles[ids].swapaxes(1, 2).tobytes())
             image.paste(band, (int(filled[0]) * size + layer.offset, top * size + layer.offset), band)
 
 
