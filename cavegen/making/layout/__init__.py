@@ -27,6 +27,7 @@ from cavegen.model.recipe import Recipe
 LUCKY_TRIES = 16
 PLAIN_TRIES = 300  # fewer on a large map, where each costs more and there is less to run into
 PLAIN_CELLS = 1 << 26
+PLAIN_ROOMS = 10_000  # and fewer with many rooms: so many are stamped in all tries together
 KEPT_CELLS = 1 << 16
 
 
@@ -124,6 +125,7 @@ def _plain_try(recipe: Recipe) -> tuple[int, bool]:
         if room.count:
             prefabs_of(fixed, room)  # a fault in a plan is no reason to try again
     tries = min(PLAIN_TRIES, max(LUCKY_TRIES, PLAIN_CELLS // fixed.marks.size)) if _loose_locks(recipe) else 1
+    tries = min(tries, 1 + PLAIN_ROOMS // max(1, sum(room.count for room in recipe.rooms if not room.at)))
     for attempt in range(tries):
         for ranked in (True, False)[: 1 + any(room.where != "anywhere" for room in recipe.rooms)]:
             zoned = None
