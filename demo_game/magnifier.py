@@ -25,6 +25,7 @@ class Magnifier:
             window.clear(arcade.color.BLACK)
             renderer.draw(camera)
             return
+        renderer.flatten()
         width, height = (box.width * tile_size, box.height * tile_size)
         if not self._canvas or self._canvas.width < width or self._canvas.height < height:
             size = (width + _SPARE, height + _SPARE)

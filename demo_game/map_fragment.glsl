@@ -2,13 +2,14 @@
 
 // The renderer switches these, so that a feature costs nothing while it is off.
 #define TILES 0
+#define PICTURE 0
 #define TINT 0
 #define GRID 0
 #define LIGHT 0
 
 uniform usampler2D layers;  // four tiles a texel; each four layers have rows of their own
 uniform usampler2D values, tints;
-uniform sampler2D atlas, palette, tint_palette, light;
+uniform sampler2D atlas, picture, palette, tint_palette, light;
 uniform int tile_size;
 uniform int depth;         // how many such fours there are
 uniform int shifted;       // a bit for each layer of corner tiles, which lie half a cell up and left
@@ -56,7 +57,10 @@ vec3 tiles() {
 }
 
 void main() {
-#if TILES
+#if PICTURE
+    ivec2 size = textureSize(picture, 0), spot = clamp(ivec2(place * float(tile_size)), ivec2(0), size - 1);
+    vec3 shown = texelFetch(picture, ivec2(spot.x, size.y - 1 - spot.y), 0).rgb;
+#elif TILES
     vec3 shown = tiles();
 #else
     vec3 shown = paint(values, palette).rgb;

@@ -14,12 +14,12 @@ from typing import Any
 
 import arcade
 import numpy as np
-from arcade.gl import Program, Texture2D, geometry
+from arcade.gl import Framebuffer, Program, Texture2D, geometry
 from numpy.typing import NDArray
 from PIL import Image
 
 from cavegen import CavegenError, Look
-from demo_game.camera import Camera
+from demo_game.camera import Camera, Viewport
 
 Palette = Sequence[Sequence[int]] | NDArray[np.uint8]  # up to 256 colours, each RGB or RGBA
 
@@ -42,7 +42,8 @@ class MapRenderer:
         self._pixels: NDArray[np.uint8] | None = None  # of each tile; None while the map is in flat colours
         self._atlas_holds: tuple[NDArray[np.uint8] | None, int] = (None, 0)
         self._layering: dict[str, object] = {}
-        self._tinted = False
+        self._canvas: Framebuffer | None = None
+        self._flattened = self._tinted = False
         self._light_box: tuple[float, float, float, float] | None = None
 
     def show_look(self, look: Look, origin: tuple[int, int] = (0, 0)) -> None:
@@ -56,6 +57,23 @@ class MapRenderer:
         self._pixels = None
         self._upload("values", values.astype(np.uint8, copy=False))
         self._upload("palette", _palette_row(palette))
+
+    def flatten(self) -> None:
+        """Merge the tiles into one picture, which is quicker to draw from close by. It lasts until the next `show_`."""
+        if self._flattened or self._pixels is None:
+            return
+        ctx, side, (x, y), (columns, rows) = self.window.ctx, self._pixels.shape[1], self.origin, self.size
+        size, overlays = (columns * side, rows * side), (self._tinted, self._light_box)
+        if max(size) > self.max_side:
+            return
+        if not self._canvas or self._canvas.size != size:
+            self._canvas = ctx.framebuffer(color_attachments=[ctx.texture(size, filter=(ctx.NEAREST, ctx.NEAREST))])
+        self._tinted, self._light_box = False, None
+        self._textures.pop("picture", None)
+        with self._canvas.activate():
+            self.draw_on(size, 1, Camera(Viewport(0, 0, *size), x + columns / 2, y + rows / 2, side))
+        self._textures["picture"], self._flattened = self._canvas.color_attachments[0], True
+        self._tinted, self._light_box = overlays
 
     def tint(self, values: NDArray[Any] | None, palette: Palette = ()) -> None:
         """Lay RGBA colours over the map, by a `uint8` array of its shape; make colour 0 clear. None lifts them."""
@@ -98,7 +116,8 @@ class MapRenderer:
         for unit, (name, texture) in enumerate(self._textures.items()):
             texture.use(unit)
             uniforms[name] = unit
-        program = self._program(self._pixels is not None, self._tinted, "grid_color" in uniforms, bool(box))
+        whole = self._flattened and self._pixels is not None and uniforms["tile_size"] == self._pixels.shape[1]
+        program = self._program(self._pixels is not None, whole, self._tinted, "grid_color" in uniforms, bool(box))
         for name, value in uniforms.items():
             with suppress(KeyError):  # the compiler drops what a variant does not use
                 program[name] = value
@@ -121,7 +140,7 @@ class MapRenderer:
     def _place(self, cells: NDArray[Any], origin: tuple[int, int]) -> None:
         if max(cells.shape) > self.max_side:
             raise CavegenError(f"This graphics card draws at most {self.max_side:,} cells a side. Use a smaller map.")
-        self.size, self.origin = (cells.shape[1], cells.shape[0]), origin
+        self.size, self.origin, self._flattened = (cells.shape[1], cells.shape[0]), origin, False
 
     def _program(self, *switches: bool) -> Program:
         if switches not in self._programs:
@@ -129,7 +148,8 @@ class MapRenderer:
                 vertex_shader=shader("map_vertex"),
                 fragment_shader=shader("map_fragment"),
                 defines={
-                    name: str(int(on)) for name, on in zip(("TILES", "TINT", "GRID", "LIGHT"), switches, strict=True)
+                    name: str(int(on))
+                    for name, on in zip(("TILES", "PICTURE", "TINT", "GRID", "LIGHT"), switches, strict=True)
                 },
             )
         return self._programs[switches]

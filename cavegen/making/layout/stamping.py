@@ -1,6 +1,7 @@
 """Finds each room a place, and stamps it there."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import chain, count, islice
 
 import numpy as np
@@ -57,6 +58,7 @@ def stamp_loose(sheet: Sheet, rooms: list[Room], seed: Seed | None, ranked: bool
     keys = iter(()) if seed is None else (int(stream_key(seed, f"room {attempt}")) for attempt in count())
     dice, steps = Dice("" if seed is None else seed, "rooms"), None
     near: list[PlacedRoom] = []
+    free_places = cache(partial(_free_places, sheet.inside))  # rooms of one shape share a search
     for room in sorted(rooms, key=lambda room: _where(sheet, room) == "anywhere"):
         where = _where(sheet, room)
         if ranked and where != "anywhere" and steps is None:
@@ -72,7 +74,7 @@ def stamp_loose(sheet: Sheet, rooms: list[Room], seed: Seed | None, ranked: bool
                     continue
                 if shape not in searches:
                     best = () if steps is None or where == "anywhere" else _ranked(sheet, shape, steps, where, dice)
-                    searches[shape] = chain(best, _free_places(sheet.inside, rows, columns))
+                    searches[shape] = chain(best, free_places(rows, columns))
                 tries = (divmod(k % (down * across), across) for k in islice(keys, ROOM_TRIES * (where == "anywhere")))
                 if _stamp(sheet, room, prefab, chain(tries, searches[shape])):
                     break
