@@ -11,9 +11,10 @@ from demo_game.rules.game import SWING_REACH, Game, State
 from demo_game.rules.levels import CaveLevel
 from demo_game.rules.motion import AGILITY
 from demo_game.rules.puzzle import DIRECTIONS
+from demo_game.rules.terrain import Box
 
 FRAME = 1 / 60
-_THINGS = {"g": "gem", "c": "chest", "m": "creature", "p": "potion", "l": "light"}
+_THINGS = {"g": "gem", "c": "chest", "C": "chest", "m": "creature", "p": "potion", "l": "light"}
 _TERRAINS = {"~": "water", "^": "lava", "$": "ore", "H": "ladder", "=": "platform"}
 
 
@@ -33,7 +34,9 @@ def drawn(*rows, depth=1, jump=None, passage=1):
     """A game on a map with the player at @, the exit at >, and nothing but what is drawn."""
     marks = np.array([list(row) for row in rows])
     spawn, exit_ = (next((tuple(at[::-1] + passage / 2) for at in np.argwhere(marks == end)), (-9, -9)) for end in "@>")
-    things = [Thing(name, x, y) for (y, x), mark in np.ndenumerate(marks) if (name := _THINGS.get(mark))]
+    things = [
+        Thing(name, x, y, solid=mark.isupper()) for (y, x), mark in np.ndenumerate(marks) if (name := _THINGS.get(mark))
+    ]
     cave = Cave(np.isin(marks, ["#", "$"]), passage=passage, recipe=jump and Recipe(jump=jump, passage=passage))
     cave = cave.replace(terrain={name: marks == mark for mark, name in _TERRAINS.items() if mark in marks})
     return Game(CaveLevel(depth, "stone", cave, spawn, exit_, things, 1), AtOnce())
@@ -85,7 +88,7 @@ def finish(game, careful=True):
 def _walk_to(game, goal):
     cave = game.level.cave
     ends = ((math.floor(x) % cave.width, math.floor(y) % cave.height) for x, y in (game.place, goal))
-    walls = game.terrain.cave.walls.copy()
+    walls = game.terrain.cave.walls | game.terrain.cut("solid", Box(0, 0, cave.width, cave.height))
     for door in game.terrain.shut:
         for x, y in door.cells:
             walls[y, x] = door.key not in (None, *game.keys)

@@ -321,3 +321,20 @@ def test_terrain_is_the_cave_wherever_it_is_cut(wrap, box):
     cave = Cave(np.random.default_rng(0).random((5, 7)) < 0.5, wrap=wrap)
     expected = [[cave.is_wall(box.left + x, box.top + y) for x in range(box.width)] for y in range(box.height)]
     assert CaveTerrain(cave, []).cut("walls", box).tolist() == expected
+
+
+@pytest.mark.parametrize("jump", [None, {"height": 3, "reach": 4}])
+def test_a_solid_chest_stops_the_player_and_can_be_tried_from_its_side(jump):
+    solid, loose = (drawn("########", f"#@..{mark}..#", "########", jump=jump) for mark in "Cc")
+    for game in (solid, loose):
+        hold(game, (1, 0), 2)
+    assert 3.5 < solid.place[0] < 3.65
+    assert solid.chest_in_reach
+    assert loose.place[0] > 6
+
+
+def test_a_solid_thing_does_not_hold_a_player_who_starts_on_it():
+    cave = Cave(np.pad(np.zeros((1, 6)), 1, constant_values=1), spawn=(1, 1))
+    game = Game(furnish(cave.replace(things=[cavegen.Thing("chest", 1, 1, solid=True)]), 1, "stone"), AtOnce())
+    hold(game, (1, 0), 1)
+    assert game.place[0] > 6

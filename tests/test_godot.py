@@ -75,11 +75,13 @@ def test_godot_draws_our_picture(seen, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_walls_and_doors_block_and_an_agent_gets_to_the_exit(seen, kind):
+def test_walls_doors_and_solid_things_block_and_an_agent_gets_to_the_exit(seen, kind):
     cave, _, found, _ = seen[kind]
     blocked = cave.walls.copy()
     for x, y in (cell for door in cave.doors for cell in door.cells):
         blocked[y, x] = True
+    for thing in cave.things:
+        blocked[thing.y, thing.x] |= thing.solid
     assert np.array_equal(np.reshape(found["blocked"], blocked.shape), blocked)
     x, y = (int(place + 0.1) for place in cave.to_pixels(cave.spawn, 1))
     walls = np.flatnonzero(cave.walls[y - 1 : y + 1].any(axis=0))

@@ -173,7 +173,7 @@ def test_the_added_art_changes_only_on_purpose():
     digest = hashlib.sha256()
     for side in (False, True):
         digest.update(drawn(Look(scene_from(TERRAIN, BIOME, side=side), Art())).tobytes())
-    assert digest.hexdigest()[:16] == "7b79a00e35188fc1"
+    assert digest.hexdigest()[:16] == "7b1a62edc267e096"
 
 
 def test_too_large_an_atlas_is_refused():
@@ -230,3 +230,18 @@ def test_a_redrawn_part_is_that_part_of_the_whole_picture(preset):
     for terrain, biome in ((cave.terrain[:12], cave.biome[:12]), (cave.terrain + 99, cave.biome), (5, 5)):
         with pytest.raises(CavegenError, match="terrain and biome"):
             look.redrawn(terrain, biome)
+
+
+@pytest.mark.parametrize(("liquid", "wooden"), [("water", True), ("magma", False)])
+def test_bridges_are_of_stone_in_a_cave_with_lava(liquid, wooden):
+    atlas = cavegen.generate(seed=1, terrain=[{"name": liquid, "shape": "river", "blocks": True}]).look().atlas
+    red, _, blue, _ = atlas.pixels[[tile.terrain == "bridge" for tile in atlas.tiles] + [False]].mean(axis=(0, 1, 2))
+    assert (red > 1.5 * blue) == wooden
+
+
+def test_the_exit_of_a_side_view_is_an_arch_that_stands_on_the_ground():
+    look = cavegen.generate("shafts", seed=1).look()
+    doorway = np.asarray(look.sprite("exit"))
+    assert np.array_equal(doorway, look.atlas.pixels[look.sprite_tile("exit")])
+    assert doorway[-1, 1:-1, 3].all()
+    assert not doorway[1, [1, -2], 3].any()

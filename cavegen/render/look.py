@@ -120,7 +120,7 @@ class Look:
         size, tile = size or self.tile_size, self.sprite_tile(mark)
         if self.atlas.base.image_path and 0 <= tile < self.atlas.base.count:
             return Image.fromarray(self.atlas.pixels[tile]).resize((size, size), Image.Resampling.NEAREST)
-        return Image.fromarray(draw_sprite(sprite_for(self.sprite_name(mark)), size))
+        return Image.fromarray(draw_sprite(sprite_for(self.sprite_name(mark)), size, self.scene.side))
 
     @lazy
     def _laid(self) -> tuple[tuple[TileLayer, ...], tuple[DoorLook, ...]]:

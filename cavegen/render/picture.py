@@ -82,11 +82,11 @@ def drawn(look: Look) -> Image.Image:
 
 def draw_marks(image: Image.Image, cave: Draft, look: Look | None) -> None:
     """Draw the things, the exit and the spawn on a picture of the whole cave."""
-    scale, keys = image.width / cave.width, key_names(cave.doors)
+    scale, keys, side = image.width / cave.width, key_names(cave.doors), bool(cave.asked.jump)
 
     @cache
     def sprite(name: str, size: int) -> tuple[Image.Image, Image.Image]:
-        rgba = look.sprite(name, size) if look else Image.fromarray(draw_sprite(sprite_for(name), size))
+        rgba = look.sprite(name, size) if look else Image.fromarray(draw_sprite(sprite_for(name), size, side))
         rgb = rgba.convert("RGB")
         return rgb.quantize(palette=image, dither=Image.Dither.NONE) if image.mode == "P" else rgb, rgba.getchannel("A")
 
@@ -103,9 +103,7 @@ def draw_marks(image: Image.Image, cave: Draft, look: Look | None) -> None:
             (name, cave.to_pixels(end, scale), size) for name, end in (("exit", cave.exit), ("spawn", cave.spawn))
         ]
     for name, centre, size in marks:
-        left, top = (
-            max(0, min(round(at - size / 2), side - size)) for at, side in zip(centre, image.size, strict=True)
-        )
+        left, top = (max(0, min(round(at - size / 2), end - size)) for at, end in zip(centre, image.size, strict=True))
         colors, opacity = sprite(name, size)
         image.paste(colors, (left, top), opacity)
 

@@ -184,7 +184,7 @@ def packed(name: str, tiles: Pixels, columns: int, tiling: Tiling) -> TileSheet:
 @lru_cache(maxsize=32)
 def _builtin(theme: str, tile_size: int, tiling: Tiling, side: bool) -> TileSheet:
     walls, grounds = (at_size(paint, tile_size) for paint in painters_of(THEMES[theme], tiling, side))
-    sprites = at_size(lambda size: Run.of([draw_sprite(name, size) for name in SPRITES]), tile_size)
+    sprites = at_size(lambda size: Run.of([draw_sprite(name, size, side) for name in SPRITES]), tile_size)
     pixels = np.concatenate([walls.pixels, grounds.pixels, sprites.pixels])
     chances = (*walls.chances, *grounds.chances)
     return replace(

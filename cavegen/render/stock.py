@@ -20,7 +20,7 @@ from cavegen.render.paint.sprites import FURTHER_SPRITES, SPRITES, draw_sprite
 from cavegen.render.paint.textures import wash
 from cavegen.render.paint.theme import fringes_of
 from cavegen.render.sheet import TileSheet
-from cavegen.render.styles import BUILT, DOOR_COLORS, LIQUIDS, Style, flat_color, style_for
+from cavegen.render.styles import BUILT, DOOR_COLORS, LIQUIDS, STONE_BRIDGE, Style, flat_color, style_for
 
 _ROCK_BRUSH = (255, 140, 58)
 
@@ -87,7 +87,7 @@ def atlas_for(needs: AtlasNeeds) -> Atlas:
         if terrain.sheet:
             _add_own_terrain(atlas, number, terrain, terrain.sheet)
         else:
-            _add_terrain(atlas, number, terrain, needs.side)
+            _add_terrain(atlas, number, terrain, needs)
     for color in needs.door_colors:
         _add_painted(atlas, ("door", color), partial(built.paint_door, DOOR_COLORS[color]))
     if needs.door_colors:
@@ -95,7 +95,9 @@ def atlas_for(needs: AtlasNeeds) -> Atlas:
     atlas.sprites |= atlas.base.sprites
     if needs.terrains or needs.door_colors:
         names = [name for name in (*SPRITES, *FURTHER_SPRITES) if _lacks_sprite(atlas.base, name)]
-        run = at_size(lambda size: Run.of([draw_sprite(name, size) for name in names]), atlas.base.tile_size)
+        run = at_size(
+            lambda size: Run.of([draw_sprite(name, size, needs.side) for name in names]), atlas.base.tile_size
+        )
         atlas.sprites |= {name: tile for tile, name in enumerate(names, _add_decor(atlas, " ".join(names), run))}
     return atlas
 
@@ -198,8 +200,10 @@ def _add_own_terrain(atlas: Atlas, number: int, terrain: TerrainArt, sheet: Tile
         atlas.tables["cells", number] = shape_table({clear: 255}, {}, "blob", 255)
 
 
-def _add_terrain(atlas: Atlas, number: int, terrain: TerrainArt, side: bool) -> None:
-    style, tile = terrain.style, _tile_of(terrain)
+def _add_terrain(atlas: Atlas, number: int, terrain: TerrainArt, needs: AtlasNeeds) -> None:
+    style, tile, side = terrain.style, _tile_of(terrain), needs.side
+    if style.kind == "bridge" and any(other.style.kind == "lava" for other in needs.terrains):
+        style = STONE_BRIDGE
     if terrain.is_liquid:
         painter = liquids.shore_painter(style, side)
     else:

@@ -65,6 +65,7 @@ _BY_WORD = {word: style for words, style in _STYLES.items() for word in words.sp
 _VAGUE = {"lake", "river", "pool", "pond", "sea", "stream", "pit", "hole", "shallow", "ore", "crystal", "gem"}
 _WOOD = "4a2a1a 9a6636 cf9c5a"
 _BUILT = {"bridge": _style("bridge", _WOOD), "platform": _style("platform", _WOOD), "ladder": _style("ladder", _WOOD)}
+STONE_BRIDGE = _style("bridge", "34303f 7f7a8a b8b4c4")  # in a cave with lava, where wood would burn
 _UNKNOWN: dict[Footing, Kind] = {"open": "powder", "blocking": "water", "rock": "ore"}
 
 DOOR_COLORS: dict[str, Color] = {

@@ -33,7 +33,7 @@ def make_block(recipe: Recipe, seed: int | str, key: Key) -> Block:
     cave = world.cave(left, top, BLOCK, BLOCK)
     bare, depth = Cave(cave.walls, seed=f"{seed}/{key}"), min(depth_at(world.spawn, left, top), 8)
     local = [*cave.things, *(scatter_things(bare, depth, cave.things) if bare.has_room else ())]
-    items = items_of(Thing(thing.name, left + thing.x, top + thing.y, thing.properties) for thing in local)
+    items = items_of(Thing(each.name, left + each.x, top + each.y, each.properties, each.solid) for each in local)
     kept = [i.thing for i in items if i.kind != "creature" or math.dist((i.x, i.y), world.spawn) > SAFE_STEPS]
     return Block(cave, kept)
 

@@ -67,7 +67,7 @@ class Game:
         self.body = (
             Jumper(self.terrain, level.spawn, level.cave.jump, level.cave.passage)
             if level.cave.jump
-            else Walker(self.terrain.is_wall, level.spawn)
+            else Walker(self.terrain.stops_player, level.spawn)
         )
         self.state = State.WALKING
         self.facing: Point = (1, 0)

@@ -7,7 +7,7 @@ import math
 
 from cavegen import Jump
 from demo_game.rules.motion import AGILITY, Point
-from demo_game.rules.terrain import Box, Layer, Terrain
+from demo_game.rules.terrain import Box, Terrain
 
 COYOTE_SECONDS = 0.1  # a jump still works for so long after running off an edge
 EARLY_SECONDS = 0.12  # and one that is pressed so long before landing is kept
@@ -93,7 +93,7 @@ class Jumper:
         """A player who leaves a ladder with the feet a little too low for a platform is helped onto it."""
         (x, y), (left, top, width, height), lift = self.place, self._box(*self.place), self._lift
         at_feet = self._covers("platform", Box(left, top + height - 1, width, 1))
-        if at_feet and lift < _HELPED and not self._meets("rock", self._box(x, y - lift)):
+        if at_feet and lift < _HELPED and not self._is_stopped(self._box(x, y - lift)):
             self.place, self.stepped = (x, y - lift), self.stepped + lift
 
     @property
@@ -105,9 +105,9 @@ class Jumper:
         """Move sideways, and say whether the way was free."""
         (x, y), lift = self.place, self._lift
         steps = pushing and (self.grounded or self.climbing) and lift < self._highest_step
-        if not self._meets("rock", self._box(x + length, y)):
+        if not self._is_stopped(self._box(x + length, y)):
             self.place = (x + length, y)
-        elif steps and not self._meets("rock", self._box(x + length, y - lift)):
+        elif steps and not self._is_stopped(self._box(x + length, y - lift)):
             self.place, self.stepped = (x + length, y - lift), self.stepped + lift
         else:
             self.place = (_touching(x, length, self.half[0]), y)
@@ -120,7 +120,7 @@ class Jumper:
         box = self._box(x, y + length)
         entered = Box(box.left, now.top + now.height, box.width, box.top + box.height - now.top - now.height)
         lands = entered.height > 0 and not dropping and self._covers("platform", entered)
-        free = not (lands or self._meets("rock", box))
+        free = not (lands or self._is_stopped(box))
         self.place = (x, y + length if free else _touching(y, length, self.half[1]))
         self.grounded = length > 0 and not free
         return free
@@ -130,8 +130,8 @@ class Jumper:
         left, top = math.floor(x - self.half[0]), math.floor(y - self.half[1])
         return Box(left, top, math.floor(x + self.half[0]) - left + 1, math.floor(y + self.half[1]) - top + 1)
 
-    def _meets(self, layer: Layer, box: Box) -> bool:
-        return any(self._terrain.at(layer, x, y) for x, y in box.keys(1, 1))
+    def _is_stopped(self, box: Box) -> bool:
+        return any(self._terrain.at("rock", x, y) or self._terrain.at("solid", x, y) for x, y in box.keys(1, 1))
 
     def _covers(self, name: str, box: Box) -> bool:
         return any(self._terrain.names[self._terrain.at("terrain", x, y)] == name for x, y in box.keys(1, 1))

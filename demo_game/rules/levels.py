@@ -158,7 +158,13 @@ def furnish(cave: Cave, depth: int, theme: ThemeName, guarded: bool = False) -> 
         raise CavegenError("This cave has no floor to stand on. Lower --fill, or type --connect tunnel.")
     spawn, exit_ = (cave.to_pixels(end, tile_size=1) for end in (cave.spawn, cave.exit))
     guards = guards_of(cave, depth) if guarded and not cave.jump else []
-    things = [*cave.things, *scatter_things(cave, depth, cave.things), *guards]
+    # In somebody's own map, a solid thing may stand where the player starts.
+    own = (Thing(*t, t.properties) if _is_under(t, cave.spawn, cave.passage) else t for t in cave.things)
+    things = [*own, *scatter_things(cave, depth, cave.things), *guards]
     parts = cave.metrics.regions
     # Digging nothing gives the cave without the large arrays that it has worked out, which the level has no use for.
     return CaveLevel(depth, theme, cave.dig([]), spawn, exit_, things, parts)
+
+
+def _is_under(thing: Thing, position: tuple[int, ...], passage: int) -> bool:
+    return 0 <= thing.x - position[0] < passage and 0 <= thing.y - position[1] < passage

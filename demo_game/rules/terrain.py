@@ -17,12 +17,13 @@ Cells = NDArray[np.bool_]
 Brightness = NDArray[np.uint8]
 Key = tuple[int, int]  # of a block: its column and row
 Slices = tuple[slice, slice]
-Layer = Literal["walls", "rock", "terrain", "biome", "seen"]
+Layer = Literal["walls", "rock", "terrain", "biome", "seen", "solid"]
 
 SIGHT = 64  # cells; nothing farther from the player is ever drawn
 FLOOR, ROCK = 0, 1  # in `cave.terrain`
 _BEYOND: dict[Layer, np.generic] = {  # what each layer holds outside the map
-    "walls": np.True_, "rock": np.True_, "terrain": np.uint8(ROCK), "biome": np.uint8(0), "seen": np.uint8(0)
+    "walls": np.True_, "rock": np.True_, "terrain": np.uint8(ROCK), "biome": np.uint8(0), "seen": np.uint8(0),
+    "solid": np.False_,
 }  # fmt: skip
 
 
@@ -76,7 +77,11 @@ class Block:
             "terrain": cave.terrain.copy(),
             "biome": cave.biome,
             "seen": np.zeros(cave.walls.shape, np.uint8),
+            "solid": np.zeros(cave.walls.shape, np.bool_),
         }
+        for item in self.items:
+            if item.thing.solid and item.kind in ("chest", "light"):  # all else moves, or is picked up
+                self.layers["solid"][item.thing.y % cave.height, item.thing.x % cave.width] = True
         for door in cave.doors:
             for x, y in door.cells:
                 self.layers["walls"][y, x], self.layers["rock"][y, x] = True, door.secret
@@ -102,6 +107,10 @@ class Terrain(ABC):
     def is_wall(self, x: int, y: int) -> bool:
         """Whether a cell bars the way."""
         return bool(self.at("walls", x, y))
+
+    def stops_player(self, x: int, y: int) -> bool:
+        """Whether a cell is wall, or holds a solid thing. Creatures get over those."""
+        return bool(self.at("walls", x, y) or self.at("solid", x, y))
 
     def cut(self, layer: Layer, box: Box) -> NDArray[Any]:
         """What a layer holds in a box, as `[y, x]`. That of "seen" is the brightest that each cell has been lit."""

@@ -128,6 +128,9 @@ def object_nodes(
             yield _shape(spot, key)
         else:
             yield Node(key, name, "Marker2D", parent, properties)
+            if spot.properties.get("solid") is True:
+                yield Node(f"{key}/Body", "Body", "StaticBody2D", key, {})
+                yield _shape(spot._replace(width=drawing.cell[0], height=drawing.cell[1]), f"{key}/Body")
 
 
 def scene_name(spot: Spot) -> str:

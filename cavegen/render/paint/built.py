@@ -8,8 +8,8 @@ from cavegen.model.themes import THEMES, Color
 from cavegen.render.autotile import BLOB_MASKS, NE, NW, SE, SW, E, N, S, W
 from cavegen.render.paint.runs import Painter, Pixels, Run, variants
 from cavegen.render.paint.sprites import draw_figure
-from cavegen.render.paint.textures import Canvas, chances, lit, paint, ramp, to_rgba, wash
-from cavegen.render.styles import Style
+from cavegen.render.paint.textures import Canvas, Floats, chances, lit, paint, ramp, to_rgba, wash
+from cavegen.render.styles import STONE_BRIDGE, Style
 
 # In these figures, shade, face and edge stand for dark, middle and light wood, and accent for a door's colour.
 _WOOD = THEMES["stone"]._replace(shade=(74, 42, 26), face=(154, 102, 54), edge=(207, 156, 90))
@@ -65,12 +65,12 @@ def paint_jambs(size: int) -> Run:
 
 def _bridge(style: Style, north_south: bool, canvas: Canvas, masks: tuple[int, ...]) -> Pixels:
     way, across = np.broadcast_arrays(*((canvas.y, canvas.x) if north_south else (canvas.x, canvas.y)))
-    plank, within = np.divmod(way * 4, 1)
-    tone = 0.9 + 0.16 * chances("planks", 4)[plank.astype(int)]
-    grain = canvas.noise("grain", *((3, 16) if north_south else (16, 3)))
-    deck = ramp(style.dark, style.color, tone + 0.1 * grain + 0.28 * (within < 0.25), 10)
-    paint(deck, within > 1 - 3.6 * canvas.line, lit(style.dark, 0.06))
-    paint(deck, (abs(across - 0.5) < canvas.line) & (abs(within - 0.4) < 0.14) & (plank % 2 == 0), style.dark)
+    deck = (
+        _slabs(style, canvas, way, across)
+        if style == STONE_BRIDGE
+        else _planks(style, canvas, way, across, north_south)
+    )
+    colors = _WOOD._replace(shade=style.dark, face=style.color, edge=style.light)
     tiles = np.stack([to_rgba(deck)] * len(masks))
     for tile, mask in zip(tiles, masks, strict=True):
         strokes = [rail for side, rail in _RAILS.items() if not mask & side]
@@ -79,9 +79,30 @@ def _bridge(style: Style, north_south: bool, canvas: Canvas, masks: tuple[int, .
             if not mask & place and (place in _RAILS or mask & sides == sides):
                 strokes.append(f"shade- box {x - 2} {y - 2} {x + 2} {y + 3}; edge+ box {x - 1} {y - 1} {x + 1} {y + 1}")
         if strokes:
-            rails = draw_figure(";".join(strokes), canvas.size, _WOOD)
+            rails = draw_figure(";".join(strokes), canvas.size, colors)
             np.copyto(tile, rails, where=rails[..., 3:] > 0)
     return tiles
+
+
+def _planks(style: Style, canvas: Canvas, way: Floats, across: Floats, north_south: bool) -> Floats:
+    plank, within = np.divmod(way * 4, 1)
+    tone = 0.9 + 0.16 * chances("planks", 4)[plank.astype(int)]
+    grain = canvas.noise("grain", *((3, 16) if north_south else (16, 3)))
+    deck = ramp(style.dark, style.color, tone + 0.1 * grain + 0.28 * (within < 0.25), 10)
+    paint(deck, within > 1 - 3.6 * canvas.line, lit(style.dark, 0.06))
+    paint(deck, (abs(across - 0.5) < canvas.line) & (abs(within - 0.4) < 0.14) & (plank % 2 == 0), style.dark)
+    return deck
+
+
+def _slabs(style: Style, canvas: Canvas, way: Floats, across: Floats) -> Floats:
+    """Two courses to a tile, the second set off by half a slab."""
+    course, along = np.divmod(way * 2, 1)
+    slab, aside = np.divmod(across * 2 + course / 2, 1)
+    tone = 0.86 + 0.14 * chances("slabs", 2, 2)[course.astype(int), slab.astype(int) % 2]
+    light = 0.2 * (np.minimum(along, aside) < 2 * canvas.line)
+    deck = ramp(style.dark, style.color, tone + light + 0.09 * canvas.noise("pits", 7, 7), 10)
+    paint(deck, np.maximum(along, aside) > 1 - 2 * canvas.line, lit(style.dark, 0.06))
+    return deck
 
 
 def _ladder(mask: int) -> str:

@@ -58,6 +58,14 @@ FURTHER_SPRITES = {
     ),
     **{f"{name} key": ("key", _KEY.format(bytes(color).hex())) for name, color in DOOR_COLORS.items()},
 }
+# From the side, the exit is a doorway that stands on the ground, with daylight behind it.
+_FROM_THE_SIDE = {
+    "exit": "77748c box 1 7 15 16; 8d90a8 oval 8 7.6 7 6.6; b4b6c8 oval 7.6 7 6 5.4; 8d90a8 oval 8 8 6 5.4;"
+    "77748c box 1 8 15 16; 9a9cb4 box 1 8 4 10; 9a9cb4 box 12 8 15 10; 8d90a8 box 1 11 4 13; 8d90a8 box 12 11 15 13;"
+    "8d90a8 box 1 14 4 16; 8d90a8 box 12 14 15 16; d4d6e4 fill 6.6 0.8 9.4 0.8 9 4 7 4; 0c0814 oval 8 8 4.2 4;"
+    "0c0814 box 3.8 8 12.2 16; 6a4430 oval 8.4 9 3 3.4; 6a4430 box 5.4 9 11.4 16; e8a850 oval 8.6 9.8 2 2.6;"
+    "e8a850 box 6.6 10 10.6 16; ffe9b0 box 7.6 10 9.6 16; c8a070 box 4 15 12 16",
+}
 _GEMS = ("sapphire", "amethyst", "emerald", "topaz")
 _ALSO_CALLED = {
     "treasure": "chest gold coin loot",
@@ -107,9 +115,10 @@ def sprite_for(name: str) -> str:
     return sprites_for(name)[0]
 
 
-def draw_sprite(name: str, size: int) -> NDArray[np.uint8]:
+def draw_sprite(name: str, size: int, side: bool = False) -> NDArray[np.uint8]:
     """The RGBA of a sprite, with a dark outline so that it shows on any floor."""
-    return draw_figure(SPRITES.get(name) or FURTHER_SPRITES[name][1], size, THEMES["stone"], (24, 16, 32))
+    figure = (side and _FROM_THE_SIDE.get(name)) or SPRITES.get(name) or FURTHER_SPRITES[name][1]
+    return draw_figure(figure, size, THEMES["stone"], (24, 16, 32))
 
 
 def draw_figure(figure: str, size: int, theme: Theme, outline: ArrayLike | None = None) -> NDArray[np.uint8]:
