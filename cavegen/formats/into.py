@@ -4,9 +4,9 @@ A format's `write_into` replaces what the ledger lists, leaves all else, and ask
 """
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Cells
 from cavegen.formats.record import dump_record
-from cavegen.formats.spots import Link, Spot
+from cavegen.formats.spots import Changes, Link, Spot, changes_between
 from cavegen.model.draft import Draft
 
 
@@ -71,7 +71,24 @@ def ranges_of(numbers: Iterable[int]) -> list[tuple[int, int]]:
     return [(run[0][1], run[-1][1] + 1) for run in runs]
 
 
-def changed_cells(before: Draft, after: Draft) -> Cells:
+class Difference(NamedTuple):
+    """What has become of a cave since it was read from a tilemap."""
+
+    cells: Cells
+    objects: Changes
+    needs_tiles: bool
+    exists: bool
+
+    @classmethod
+    def of(cls, before: Draft, spots: Sequence[Spot], after: Draft, recorded: bool) -> "Difference":
+        """For the `spots` of the tilemap and `recorded`, see `changes_between`."""
+        cells, objects = _changed_cells(before, after), changes_between(spots, after, recorded)
+        other_doors = [door[:2] for door in before.doors] != [door[:2] for door in after.doors]
+        other_body = (before.passage, before.wrap) != (after.passage, after.wrap)
+        return cls(cells, objects, bool(cells.any()) or other_doors, bool(cells.any()) or any(objects) or other_body)
+
+
+def _changed_cells(before: Draft, after: Draft) -> Cells:
     """The cells that differ between two caves of one size, in being wall or in their terrain."""
     changed: Cells = before.walls != after.walls
     if before.covers or after.covers:

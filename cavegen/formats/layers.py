@@ -201,7 +201,7 @@ def as_grid(numbers: list[int] | bytes, width: int, height: int) -> TileNumbers:
     return flat.reshape(height, width)
 
 
-def commonest(numbers: TileNumbers, otherwise: int) -> int:
+def commonest(numbers: NDArray[np.integer], otherwise: int) -> int:
     """The number that occurs most, if there is any."""
     kinds, counts = np.unique(numbers, return_counts=True)
     return int(kinds[counts.argmax()]) if kinds.size else otherwise

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -24,7 +24,7 @@ from cavegen.formats.spots import Spot, carried_over, spots_of
 from cavegen.model.draft import Draft
 from cavegen.model.themes import THEMES
 from cavegen.render.layering import TileLayer
-from cavegen.render.look import Look
+from cavegen.render.look import Art, Look, look_of
 from cavegen.render.sheet import TileSheet
 
 THINGS, DOORS, ROOMS = OBJECT_LAYERS = ("things", "doors", "rooms")
@@ -86,6 +86,14 @@ class Level:
     def outputs(self, pieces: Iterable[bytes], with_image: bool = True) -> list[Output]:
         """The map and, for where it is missing, the tile image."""
         return [Output(self.path, sealed(pieces)), *([image_output(self.sheet, self.image)] if with_image else [])]
+
+
+def art_named(name: str, cave: Draft, sheets: Mapping[str, TileSheet] = {}) -> Art | None:
+    """The art with which a cave was drawn, if its tile image has a name of ours. It may have had these `sheets`."""
+    if not (found := BUILT_IN.fullmatch(name)):
+        return None
+    arts = [Art(theme, int(found[3]), found[2], own) for own in ({}, sheets) for theme in (None, found[1])]
+    return next((art for art in arts if look_of(cave, art).atlas.sheet.name == name.removesuffix("-cut")), arts[1])
 
 
 def layer_of(spot: Spot) -> str:

@@ -16,6 +16,7 @@ from cavegen.api import resolved
 from cavegen.core.errors import CavegenError
 from cavegen.core.files import put, telling
 from cavegen.core.seeds import Seed
+from cavegen.formats.boxes import Box
 from cavegen.formats.godot.canvas import Canvas
 from cavegen.formats.godot.document import Document, Section
 from cavegen.formats.godot.editing import insert, redraw
@@ -28,7 +29,6 @@ from cavegen.formats.godot.values import Call, Raw, Tiles
 from cavegen.formats.layers import WALLS, Choice, distinct
 from cavegen.formats.options import SaveOptions
 from cavegen.formats.spots import ENDS
-from cavegen.formats.tiled.document import Box
 from cavegen.making.pipeline import make
 from cavegen.making.repairing import repair_report, repaired_in_editor
 from cavegen.making.rerolling import rerolled
@@ -117,7 +117,7 @@ class _Job:
         self.walls = self.site.own[WALLS]
         self.tile_set: TileSet = self.tree.tile_set(self.walls)
         theirs = [] if self.tile_set.is_built_in else [*self.tile_set.painted]
-        self.offered = dict(zip(distinct((each.name or "TerrainId" for each in theirs), " "), theirs, strict=True))
+        self.offered = dict(zip(distinct((each.name or "Terrain" for each in theirs), " "), theirs, strict=True))
 
     def answer(self, folder: Path) -> dict[str, Any]:
         if self.question.job == "preview":
@@ -244,18 +244,8 @@ def _changed_nodes(tree: Tree) -> Iterator[dict[str, object]]:
     }
     for branch in tree.root.walk():
         section = branch.section
-        properties: dict[str, object] = {}
-        for name in [*section.properties, *(section.changed - section.properties.keys())]:
-            if name in section.changed:
-                text = section.properties.get(name, "null")
-                known = name == "tile_set" and isinstance(text, str) and _OPEN in text
-                properties[name] = (
-                    int(section.get(name)[1][0].removeprefix(_OPEN))
-                    if known
-                    else text
-                    if isinstance(text, Tiles)
-                    else Raw(text)
-                )
+        names = [*section.properties, *(section.changed - section.properties.keys())]
+        properties = {name: _as_sent(section, name) for name in names if name in section.changed}
         if branch.parent and not section.lines:
             place = {"parent": branch.parent.path, "after": before.get(branch, "")}
             yield {
@@ -266,3 +256,11 @@ def _changed_nodes(tree: Tree) -> Iterator[dict[str, object]]:
             }
         elif properties:
             yield {"path": branch.path, "properties": properties}
+
+
+def _as_sent(section: Section, name: str) -> object:
+    """A tile set that the editor already has goes by its number."""
+    value = section.properties.get(name, "null")
+    if isinstance(value, Tiles):
+        return value
+    return int(section.get(name)[1][0].removeprefix(_OPEN)) if name == "tile_set" and _OPEN in value else Raw(value)

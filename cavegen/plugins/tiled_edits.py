@@ -2,7 +2,6 @@
 
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import msgspec
 import numpy as np
@@ -12,14 +11,15 @@ from cavegen.connect.regions import Regions
 from cavegen.core.errors import CavegenError
 from cavegen.core.files import Output, put, read_bytes
 from cavegen.core.grid import Cells
-from cavegen.formats.layers import WALLS, Choice, names_walls, parsing
+from cavegen.formats.boxes import Box
+from cavegen.formats.layers import WALLS, Choice, names_walls
 from cavegen.formats.options import SaveOptions
 from cavegen.formats.text import text_rows
 from cavegen.formats.tiled.canvas import Edits
-from cavegen.formats.tiled.document import Box
 from cavegen.formats.tiled.editing import inserted, redrawn
 from cavegen.formats.tiled.map_tilesets import FLIP_SHIFT, TILE_BITS
 from cavegen.formats.tiled.markup import Node, spelled
+from cavegen.formats.tiled.patching import parsing_map
 from cavegen.formats.tiled.reading import OpenMap, Reading
 from cavegen.formats.tiled.tmx import parse
 from cavegen.making.pipeline import make
@@ -78,7 +78,7 @@ def repair_in(request: Request) -> Node:
 
 def _opened(request: Request) -> OpenMap:
     copy = Path(request.copy)
-    with parsing(copy, "Tiled map", ParseError, msgspec.DecodeError):
+    with parsing_map(copy):
         return OpenMap(parse(read_bytes(copy)), copy)
 
 

@@ -32,7 +32,7 @@ def completion_of(sheet: TileSheet) -> tuple[Made, ...]:
     """Turned tiles, if the sheet allows that; a pillar from two ends; and the diagonals from two inner corners."""
     made, held = [], {*sheet.masks.values()}
     for tile, mask in sheet.masks.items():
-        turned = {_flipped_mask(mask, flips): flips for flips in reversed(sheet.turns)}
+        turned = {flipped_mask(mask, flips): flips for flips in reversed(sheet.turns)}
         made += [
             Made(shape, flipped(sheet.pixels[tile], flips), (tile, flips))
             for shape, flips in turned.items()
@@ -48,7 +48,8 @@ def flipped(pixels: Pixels, flips: int) -> Pixels:
     return pixels[:: -1 if flips & VERTICALLY else 1, :: -1 if flips & HORIZONTALLY else 1]
 
 
-def _flipped_mask(mask: int, flips: int) -> int:
+def flipped_mask(mask: int, flips: int) -> int:
+    """The shape of a tile after some of `FLIPS`."""
     for flip in FLIPS:
         if flips & flip:
             mask = sum(1 << (_MIRRORED_SUMS[flip] - place) % 8 for place in range(8) if mask >> place & 1)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cavegen.core.errors import CavegenError
 from cavegen.core.files import Output
+from cavegen.formats.boxes import Box
 from cavegen.formats.godot.document import Section
 from cavegen.formats.godot.nodes import MARK, NAVIGATION, Drawing, Node, drawing_of
 from cavegen.formats.godot.painting import Ours
@@ -16,7 +17,6 @@ from cavegen.formats.into import Ledger
 from cavegen.formats.layers import RECORD, WALLS, distinct
 from cavegen.formats.level import Level, check_texts, image_output, properties_of
 from cavegen.formats.record import parse_record
-from cavegen.formats.tiled.document import Box
 from cavegen.model.draft import Draft
 from cavegen.render.look import Art, look_of
 

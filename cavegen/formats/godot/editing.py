@@ -6,6 +6,7 @@ import numpy as np
 
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Cells
+from cavegen.formats.boxes import Box
 from cavegen.formats.godot.canvas import Canvas
 from cavegen.formats.godot.nodes import (
     NAVIGATION,
@@ -22,14 +23,13 @@ from cavegen.formats.godot.reading import Reading
 from cavegen.formats.godot.terrains import UNFLIPPED, Brush, TerrainId, TileSet
 from cavegen.formats.godot.tree import DATA
 from cavegen.formats.godot.values import EMPTY, Codes, Tiles
-from cavegen.formats.into import changed_cells
-from cavegen.formats.layers import WALLS
-from cavegen.formats.level import BUILT_IN
-from cavegen.formats.spots import Spot, changes_between, spots_of
-from cavegen.formats.tiled.document import Box
+from cavegen.formats.into import Difference
+from cavegen.formats.layers import WALLS, commonest
+from cavegen.formats.level import art_named
+from cavegen.formats.spots import Spot, spots_of
 from cavegen.model.draft import Draft
 from cavegen.render.autotile import touched
-from cavegen.render.look import Art, look_of
+from cavegen.render.look import Art
 
 
 def insert(
@@ -67,10 +67,8 @@ def redraw(canvas: Canvas, reading: Reading, cave: Draft, renews: bool = False) 
 
     If it `renews`, navigation catches up with the user's own edits even when the two caves are the same.
     """
-    before, site = reading.cave, canvas.site
-    changed, was_ours = changed_cells(before, cave), site.ledger.digest == site.digest()
-    removed, moved, added = changes_between(reading.spots, cave, recorded=bool(site.record))
-    differs = changed.any() or removed or moved or added or (before.passage, before.wrap) != (cave.passage, cave.wrap)
+    site, was_ours = canvas.site, canvas.site.ledger.digest == canvas.site.digest()
+    changed, (removed, moved, added), _, differs = Difference.of(reading.cave, reading.spots, cave, bool(site.record))
     if not differs and not (renews and NAVIGATION in site.own and not was_ours):
         return
     old, new, keeps_tiles = _drawings(canvas, reading, cave)
@@ -105,9 +103,7 @@ def _drawings(canvas: Canvas, reading: Reading, cave: Draft) -> tuple[Drawing, D
     before, site, tree = reading.cave, canvas.site, canvas.tree
     layer = site.own[WALLS]
     tile_set = tree.tile_set(layer)
-    if site.is_ours and (name := BUILT_IN.fullmatch(tile_set.name)):
-        arts = [Art(theme, int(name[3]), name[2]) for theme in (None, name[1])]
-        art = next((art for art in arts if look_of(before, art).atlas.sheet.name == tile_set.name), arts[1])
+    if site.is_ours and (art := art_named(tile_set.name, before)):
         (_, old), (level, new) = (canvas.level(each, art) for each in (before, cave))
         return old, new, level.sheet.name == tile_set.name
     terrains = terrains_for(cave, tree, site, tile_set)
@@ -116,7 +112,7 @@ def _drawings(canvas: Canvas, reading: Reading, cave: Draft) -> tuple[Drawing, D
     brushes, terrain = brushes_of(tile_set, terrains), tile_set.commonest(rock)
     if not terrain and not (rock != EMPTY).any() and cave.rock.any():
         raise CavegenError(f"The layer {layer.label!r} has no wall tile to draw with. Paint one in it first.")
-    brushes["rock"] = tile_set.brush(terrain) if terrain else Brush.plain(_commonest(rock))
+    brushes["rock"] = tile_set.brush(terrain) if terrain else Brush.plain(commonest(rock, EMPTY))
     old, new = (
         painted(each, tile_set, brushes, canvas.ours(each, Art(), tile_set.cell), is_dual(site, terrain))
         for each in (before, cave)
@@ -145,7 +141,7 @@ def _repainted(
         where[where] = np.isin(now[where] & UNFLIPPED, ours) | (now[where] == EMPTY) & (key != WALLS)
         where |= forced
         if key == WALLS and not canvas.site.is_ours:  # a floor in the same layer goes on into the new tunnels
-            after = np.where(changed & (after == EMPTY), _commonest(now[~reading.cave.walls]), after)
+            after = np.where(changed & (after == EMPTY), commonest(now[~reading.cave.walls], EMPTY), after)
         tile_set = node.properties.get("tile_set")
         if not keeps_tiles or (
             key in layers and key in news and canvas.tree.tile_set(layers[key]).reference != tile_set
@@ -172,11 +168,6 @@ def _used_in(node: Node | None) -> Codes:
     if tiles.palette is None:
         return np.unique(tiles.cells)
     return tiles.palette[np.flatnonzero(np.bincount(tiles.cells.ravel() + 1)) - 1]
-
-
-def _commonest(codes: Codes) -> int:
-    kinds, counts = np.unique(codes, return_counts=True)
-    return int(kinds[counts.argmax()]) if kinds.size else EMPTY
 
 
 def _in_pixels(spot: Spot, cell: tuple[int, int]) -> Spot:

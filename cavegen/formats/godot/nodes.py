@@ -58,8 +58,8 @@ def drawing_of(level: Level, tile_set: object) -> Drawing:
     for layer in level.layers:
         if not layer.name.startswith(("door-art", "secrets")):
             # Hidden walls would cast no shadows, so they are clear instead.
-            hidden = {"self_modulate": None if layer.visible else UNSEEN} if layer.name == WALLS else {}
-            hidden = hidden or ({} if layer.visible else {"visible": False})  # type: ignore[dict-item]
+            hiding, value = ("self_modulate", UNSEEN) if layer.name == WALLS else ("visible", False)
+            hidden = {} if layer.visible else {hiding: value}
             collides, offset = layer.collides or layer.name == "ladders", complex(layer.offset, layer.offset)
             layers.append(layer_node(layer.name, Tiles(layer.tiles, palette), tile_set, collides, offset, **hidden))
     doors = {
@@ -122,7 +122,9 @@ def object_nodes(
             yield Node(key, name, External("PackedScene", scene), parent, properties)
         elif spot.role == "door":
             yield Node(key, name, "StaticBody2D", parent, properties)
-            yield from _parts_of_door(spot, key, drawing.doors.get(spot.mark, []))  # type: ignore[call-overload]
+            yield from _parts_of_door(
+                spot, key, drawing.doors.get(spot.mark, []) if isinstance(spot.mark, Door) else []
+            )
         elif spot.role == "room":
             yield Node(key, name, "Area2D", parent, {"collision_layer": 0, **properties})
             yield _shape(spot, key)

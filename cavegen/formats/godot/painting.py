@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from cavegen.core.grid import Cells
+from cavegen.formats.boxes import Box
 from cavegen.formats.godot.nodes import OF_TERRAIN, UNSEEN, Drawing, Node, layer_node
 from cavegen.formats.godot.terrains import Brush, TerrainId, TileSet
 from cavegen.formats.godot.tree import Site, Tree
 from cavegen.formats.godot.values import EMPTY, Tiles
 from cavegen.formats.layers import WALLS
 from cavegen.formats.level import Level
-from cavegen.formats.tiled.document import Box
 from cavegen.model.draft import Draft
 from cavegen.model.layers import BARE
 from cavegen.model.rooms import Door

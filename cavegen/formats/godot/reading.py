@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Cells
+from cavegen.formats.boxes import Box
 from cavegen.formats.godot.nodes import OF_TERRAIN, OUR_METADATA
 from cavegen.formats.godot.terrains import UNFLIPPED, TileSet
 from cavegen.formats.godot.tree import Branch, Site, Tree
@@ -17,7 +18,6 @@ from cavegen.formats.layers import WALLS, Choice, pick_layer, terrain_called
 from cavegen.formats.record import Record, parse_record
 from cavegen.formats.shown import cave_with, stored_footings
 from cavegen.formats.spots import ENDS, Link, Role, Spot, is_usual_name
-from cavegen.formats.tiled.document import Box
 from cavegen.model.draft import Draft
 from cavegen.model.layers import BARE
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from cavegen.core.errors import CavegenError
 from cavegen.core.files import Output, explaining, read_bytes
 from cavegen.core.seals import sealed
+from cavegen.formats.boxes import Box
 from cavegen.formats.godot.canvas import Canvas
 from cavegen.formats.godot.document import Document, Section
 from cavegen.formats.godot.editing import insert, redraw
@@ -18,7 +19,6 @@ from cavegen.formats.level import BUILT_IN
 from cavegen.formats.options import LoadOptions, SaveOptions
 from cavegen.formats.sources import SourceMap
 from cavegen.formats.spelling import as_utf8, relinked, spelled_like
-from cavegen.formats.tiled.document import Box
 from cavegen.model.draft import Draft
 
 _BACKGROUNDS = ("ParallaxBackground", "Parallax2D", "ColorRect", "TextureRect", "TileMapLayer", "TileMap")

@@ -15,13 +15,13 @@ from cavegen.core.errors import CavegenError
 from cavegen.core.files import read_text
 from cavegen.core.lazy import lazy
 from cavegen.core.limits import check_size
+from cavegen.formats.boxes import Box
 from cavegen.formats.godot.document import Document, Section
 from cavegen.formats.godot.nodes import LAYER, MARK
 from cavegen.formats.godot.terrains import TileSet
 from cavegen.formats.godot.values import CELL, EMPTY, Call, Codes, Raw, Tiles, numbers_in, parsed
 from cavegen.formats.into import Ledger, ledger_in
 from cavegen.formats.layers import RECORD, WALLS
-from cavegen.formats.tiled.document import Box
 
 DATA = "tile_map_data"
 _BAND = 1 << 16  # cells: few enough to stay in the CPU's cache

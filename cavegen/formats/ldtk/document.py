@@ -133,8 +133,6 @@ class Level(_Part):
     identifier: str
     iid: str = ""
     uid: int = 0
-    world_x: int = 0
-    world_y: int = 0
     px_wid: int = 0
     px_hei: int = 0
     layer_instances: list[Layer] | None = None
@@ -148,8 +146,6 @@ class World(_Part):
     identifier: str
     levels: list[Level]
     iid: str = ""
-    world_layout: str | None = None
-    world_grid_width: int | None = None
 
 
 class Value(_Part):
@@ -226,7 +222,6 @@ class LayerDefinition(_Part):
     auto_source_layer_def_uid: int | None = None
     tile_pivot_x: float = 0
     tile_pivot_y: float = 0
-    required_tags: list[str] = []
 
     @property
     def value_names(self) -> dict[int, str]:
@@ -277,12 +272,9 @@ class Project(_Part):
     worlds: list[World] = []
     defs: _Definitions = field(default_factory=_Definitions)
     iid: str = ""
-    dummy_world_iid: str = ""
     next_uid: int = 1
     default_grid_size: _Count = 16
     external_levels: bool = False
-    world_layout: str | None = None
-    world_grid_width: int | None = None
 
     @property
     def all_levels(self) -> list[Level]:

@@ -11,7 +11,7 @@ import numpy as np
 from cavegen.core.errors import CavegenError
 from cavegen.core.files import Output
 from cavegen.core.grid import Cells
-from cavegen.formats.into import Ledger, changed_cells, ranges_of
+from cavegen.formats.into import Difference, Ledger, ranges_of
 from cavegen.formats.layers import TERRAIN, WALLS, Choice, TileNumbers, commonest, distinct, names_walls, terrain_called
 from cavegen.formats.ldtk.definitions import OURS, number_in
 from cavegen.formats.ldtk.document import Layer, LayerDefinition
@@ -19,10 +19,10 @@ from cavegen.formats.ldtk.export import Builder, CellLayer, digest_of_level, gri
 from cavegen.formats.ldtk.patching import Text, fitted, read
 from cavegen.formats.ldtk.reading import OpenLevel, OpenProject
 from cavegen.formats.ldtk.settings import Node
-from cavegen.formats.level import BUILT_IN, OBJECT_LAYERS, Level, image_output, layer_of
+from cavegen.formats.level import OBJECT_LAYERS, Level, art_named, image_output, layer_of
 from cavegen.formats.options import SaveOptions
 from cavegen.formats.spelling import Json
-from cavegen.formats.spots import Spot, changes_between, spots_of
+from cavegen.formats.spots import Spot, spots_of
 from cavegen.model.draft import Draft
 from cavegen.render.autotile import vertex_masks
 from cavegen.render.look import Art, look_of
@@ -108,10 +108,11 @@ class _Editor:
 def redrawn(opened: OpenLevel, choice: Choice, cave: Draft, path: Path) -> list[Output]:
     """The project from which a cave was read, with what has changed since. Tiles change only where they must."""
     (before, spots), (walls, _) = opened.read(choice), opened.wall_layer(choice.name)
-    text, changed, art = Text(opened.within, path, opened.place), changed_cells(before, cave), _art_of(opened, before)
+    changed, (removed, moved, added), needs_tiles, differs = Difference.of(before, spots, cave, bool(opened.record))
+    text, art = Text(opened.within, path, opened.place), _art_of(opened, before)
     old, new = (Level(each, path, look_of(each, art or Art(tile_size=walls.grid_size))) for each in (before, cave))
     editor, note = _Editor(text, new, opened.ledger), ""
-    if changed.any() or [door[:2] for door in before.doors] != [door[:2] for door in cave.doors]:
+    if needs_tiles:
         ours = bool(art) and walls is opened.own_layers.get(WALLS)
         by_rules = ours and walls.tileset_uid is not None and not _their_walls(opened.within, opened.ledger, opened)
         lacked = _store_walls(text, opened, walls, choice, (before, cave), changed, by_rules)
@@ -121,7 +122,6 @@ def redrawn(opened: OpenLevel, choice: Choice, cave: Draft, path: Path) -> list[
             editor.uids.setdefault(WALLS, walls.layer_def_uid)
             whole = ours and (by_rules or "floor" in opened.own_layers)
             _redraw_grids(editor, old, changed, by_rules or not whole, whole)
-    removed, moved, added = changes_between(spots, cave, recorded=bool(opened.record))
     for place, (x, y) in moved.items():
         layer, at, _ = opened.entities[place]
         _move(
@@ -136,7 +136,6 @@ def redrawn(opened: OpenLevel, choice: Choice, cave: Draft, path: Path) -> list[
     shift = walls.x / walls.grid_size, walls.y / walls.grid_size
     earlier = [(entity.iid, layer.iid) for layer, _, entity in opened.entities]
     numbers = editor.add([spot.scaled(1, *shift) for spot in added], count(unused), earlier)
-    differs = changed.any() or removed or moved or added or (before.passage, before.wrap) != (cave.passage, cave.wrap)
     if differs and (opened.record or TERRAIN in editor.uids or cave.doors or cave.rooms):
         ledger = msgspec.structs.replace(opened.ledger, objects=opened.ledger.objects + ranges_of(numbers))
         ledger.layers = {name: uid for name, uid in editor.uids.items() if name != WALLS or WALLS in opened.own_layers}
@@ -151,10 +150,7 @@ def _art_of(opened: OpenLevel, cave: Draft) -> Art | None:
     names = [
         each.identifier.replace("_", "-").lower() for each in opened.within.project.defs.tilesets if each.uid in uids
     ]
-    if not (found := next(filter(None, map(BUILT_IN.fullmatch, names)), None)):
-        return None
-    arts = [Art(theme, int(found[3]), found[2]) for theme in (None, found[1])]
-    return next((art for art in arts if look_of(cave, art).atlas.sheet.name == found[0]), arts[1])
+    return next(filter(None, (art_named(name, cave) for name in names)), None)
 
 
 def _store_walls(

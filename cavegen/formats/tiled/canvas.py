@@ -15,17 +15,18 @@ from cavegen.core.files import Output
 from cavegen.core.grid import Cells
 from cavegen.core.lazy import lazy
 from cavegen.core.limits import check_size
+from cavegen.formats.boxes import Box
 from cavegen.formats.into import Ledger, ranges_of
 from cavegen.formats.layers import RECORD, TileNumbers, distinct, terrain_called
 from cavegen.formats.level import BUILT_IN, OBJECT_LAYERS, Level, image_output, layer_of, properties_of
 from cavegen.formats.record import parse_record
 from cavegen.formats.spots import Spot
-from cavegen.formats.tiled.document import Box, PlacedLayer
+from cavegen.formats.tiled.document import PlacedLayer
 from cavegen.formats.tiled.export import Palette, object_layer, object_of, palette_of, rim_objects, tileset_of
 from cavegen.formats.tiled.map_tilesets import TILE_BITS, MapTileset, tileset_of_gid
 from cavegen.formats.tiled.markup import Node
 from cavegen.formats.tiled.reading import OpenMap, PlacedObject
-from cavegen.formats.tiled.tilesets import has_terrain, sheet_in
+from cavegen.formats.tiled.tilesets import ROCK_NAMES, has_terrain, sheet_in
 from cavegen.model.draft import Draft
 from cavegen.render.atlas import Atlas
 from cavegen.render.layering import TileLayer
@@ -292,11 +293,7 @@ def _has_rock(tileset: MapTileset) -> bool:
     names = [each.get("name", "") for each in (*tileset.root.iterfind("wangsets/wangset"), *colors)]
     words = (word for name in names for word in re.findall("[A-Za-z]+", name))
     nameless = len(colors) == 1 and not colors[0].get("name")
-    return (
-        nameless
-        or "rock" in map(terrain_called, words)
-        or any(has_terrain(tileset.root, n) for n in ("rock", "wall", "walls"))
-    )
+    return nameless or "rock" in map(terrain_called, words) or any(has_terrain(tileset.root, n) for n in ROCK_NAMES)
 
 
 def _source_of(tileset: MapTileset) -> Path:

@@ -3,15 +3,15 @@
 import base64
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
-import numpy as np
 from msgspec import Meta, Struct
 
 from cavegen.core.errors import CavegenError
 from cavegen.core.limits import MAX_CELLS, check_size
+from cavegen.formats.boxes import Box
 from cavegen.formats.layers import TileNumbers, as_grid
 from cavegen.formats.tiled.objects import MapObject, Property
 
@@ -21,34 +21,6 @@ else:
     from backports import zstd
 
 _Pixels = Annotated[int, Meta(ge=1)]
-
-
-class Box(NamedTuple):
-    """A rectangle of cells."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @classmethod
-    def around(cls, boxes: Iterable[Sequence[int]]) -> "Box":
-        """The smallest that holds them all."""
-        lefts, tops, rights, bottoms = zip(*((x, y, x + wide, y + high) for x, y, wide, high in boxes), strict=True)
-        return cls(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
-
-    @classmethod
-    def of_set(cls, cells: Any, x: int = 0, y: int = 0) -> "Box | None":
-        """The smallest that holds all that is set in an array whose first cell is (x, y)."""
-        rows, columns = (np.flatnonzero(cells.any(axis)).tolist() for axis in (1, 0))
-        return cls(x + columns[0], y + rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0]) if rows else None
-
-    def window_on(self, other: "Box") -> tuple[slice, slice]:
-        """Where the cells that it shares with another box lie in an array of its own."""
-        return (
-            slice(max(other.y - self.y, 0), max(min(other.y + other.height - self.y, self.height), 0)),
-            slice(max(other.x - self.x, 0), max(min(other.x + other.width - self.x, self.width), 0)),
-        )
 
 
 class Chunk(Struct):

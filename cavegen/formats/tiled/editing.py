@@ -8,13 +8,13 @@ import numpy as np
 from cavegen.analysis.outlines import rectangles
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Cells
-from cavegen.formats.into import changed_cells, digest_of
+from cavegen.formats.boxes import Box
+from cavegen.formats.into import Difference, digest_of
 from cavegen.formats.layers import WALLS, TileNumbers, commonest
-from cavegen.formats.level import BUILT_IN, OBJECT_LAYERS, Level, layer_of
+from cavegen.formats.level import OBJECT_LAYERS, Level, art_named, layer_of
 from cavegen.formats.options import SaveOptions
-from cavegen.formats.spots import ENDS, Spot, changes_between, spots_of
+from cavegen.formats.spots import ENDS, Spot, spots_of
 from cavegen.formats.tiled.canvas import Canvas, Edits
-from cavegen.formats.tiled.document import Box
 from cavegen.formats.tiled.export import tile_layer
 from cavegen.formats.tiled.map_tilesets import TILE_BITS, brush_of, local_ids, tileset_of_gid
 from cavegen.formats.tiled.markup import NOT_IN_XML
@@ -29,12 +29,13 @@ from cavegen.render.look import Art, look_of
 
 def redrawn(opened: OpenMap, reading: Reading, cave: Draft, path: Path) -> Edits:
     """The edits that turn the cave which was read into this one. Tiles change only where they must."""
-    canvas, before, walls = Canvas(opened, path, reading.frame), reading.cave, reading.walls
+    canvas, walls = Canvas(opened, path, reading.frame), reading.walls
     canvas.shift = complex(walls.x, walls.y) if walls.layer.type == "tilelayer" else 0j
-    changed = changed_cells(before, cave)
-    if changed.any() or [door[:2] for door in before.doors] != [door[:2] for door in cave.doors]:
+    changed, (removed, moved, added), needs_tiles, differs = Difference.of(
+        reading.cave, reading.spots, cave, bool(opened.record)
+    )
+    if needs_tiles:
         _retile(canvas, reading, cave, changed)
-    removed, moved, added = changes_between(reading.spots, cave, recorded=bool(opened.record))
     for place in removed:
         canvas.remove(opened.objects[place])
     for place, way in moved.items():
@@ -42,7 +43,6 @@ def redrawn(opened: OpenMap, reading: Reading, cave: Draft, path: Path) -> Edits
         if not opened.record:
             canvas.edits.notes.append(f"Moved {reading.spots[place].name!r}, since no body could stand there.")
     canvas.add(added, reading.frame, [each.object.id for each in opened.objects])
-    differs = changed.any() or removed or moved or added or (before.passage, before.wrap) != (cave.passage, cave.wrap)
     needs_record = opened.record or canvas.edits.new_tilesets or cave.doors or cave.rooms
     ours = walls.layer.id in opened.ledger.layers.values()
     theirs = opened.ledger.walls if ours else reading.choice.typed(walls.label)
@@ -77,12 +77,11 @@ def _art_of(canvas: Canvas, reading: Reading) -> Art | None:
         return None
     cave, gids = reading.cave, canvas.tiles(reading.walls.place, reading.frame)
     tileset = tileset_of_gid(canvas.opened.tilesets, commonest(gids[cave.rock], 0))
-    if not (name := BUILT_IN.fullmatch(tileset.name if tileset else "")):
-        sheets = canvas.sheets_for(cave)
-        return Art(sheets=sheets) if "rock" in sheets else None
-    sheets = {terrain: sheet for terrain, sheet in canvas.sheets_for(cave).items() if terrain != "rock"}
-    arts = [Art(theme, int(name[3]), name[2], own) for own in ({}, sheets) for theme in (None, name[1])]
-    return next((art for art in arts if canvas.tileset_called(look_of(cave, art).atlas.sheet.name)), arts[1])
+    sheets = canvas.sheets_for(cave)
+    ours = art_named(
+        tileset.name if tileset else "", cave, {name: each for name, each in sheets.items() if name != "rock"}
+    )
+    return ours or (Art(sheets=sheets) if "rock" in sheets else None)
 
 
 def _retile_look(canvas: Canvas, reading: Reading, cave: Draft, changed: Cells, art: Art, whole: bool) -> None:

@@ -16,8 +16,9 @@ from cavegen.core.files import read_text
 from cavegen.core.grid import Cells
 from cavegen.formats.layers import TERRAIN, TileNumbers, terrain_called
 from cavegen.formats.tiled.markup import element_of
-from cavegen.render.autotile import BITS_IN_3X3, CORNERS, FLOOR, SIDES, TileIds, blob_of, look_up, shape_masks, table_of
-from cavegen.render.completion import DIAGONALLY, HORIZONTALLY, VERTICALLY, flipped
+from cavegen.formats.tiled.tilesets import sides_between, turns_of
+from cavegen.render.autotile import CORNERS, FLOOR, SIDES, TileIds, blob_of, look_up, shape_masks, table_of
+from cavegen.render.completion import flipped_mask
 
 TILE_BITS = 0x0FFFFFFF  # the rest of a gid are flips
 FLIP_SHIFT = 29
@@ -140,7 +141,7 @@ def brush_of(
         tileset, wang_set, tiles = sets[scores.index(max(scores))]
         places = {"corner": CORNERS, "edge": SIDES}.get(wang_set.get("type", ""), 255)
         masks = _masks_of({gid: ids for gid, ids in tiles.items() if usable(np.array(gid, np.uint32))}, counts, places)
-        masks = _with_turned(masks, tileset.root.find("transformations"))
+        masks = _with_turned(masks, turns_of(tileset.root))
         tagged = tileset.root.iterfind("tile[@probability]")
         chances = {tileset.firstgid + int(tile.get("id", 0)): float(tile.attrib["probability"]) for tile in tagged}
     gids = [*masks, wall, ground]
@@ -169,19 +170,11 @@ def _masks_of(tiles: dict[int, tuple[int, ...]], counts: dict[int, int], places:
     }
 
 
-def _with_turned(masks: dict[int, int], allowed: Element | None) -> dict[int, int]:
-    """Turned and flipped tiles, if the tileset allows them, for the shapes that it lacks."""
-    rotate, across, down = (allowed is not None and allowed.get(name) == "1" for name in ("rotate", "hflip", "vflip"))
-    turns = {0, HORIZONTALLY * across, VERTICALLY * down, HORIZONTALLY * across | VERTICALLY * down}
-    if rotate:
-        quarters = {DIAGONALLY | HORIZONTALLY, HORIZONTALLY | VERTICALLY, DIAGONALLY | VERTICALLY}
-        turns = {*range(8)} if across or down else quarters
+def _with_turned(masks: dict[int, int], turns: Sequence[int]) -> dict[int, int]:
+    """Turned and flipped tiles, for the shapes that the tileset lacks."""
     held, turned = {*masks.values()}, dict[int, int]()
     for gid, mask in masks.items():
-        shapes = {
-            int(BITS_IN_3X3[flipped(BITS_IN_3X3 & np.uint8(mask), flips) > 0].sum()): flips
-            for flips in sorted(turns)[::-1]
-        }
+        shapes = {flipped_mask(mask, flips): flips for flips in sorted(turns, reverse=True)}
         turned |= {gid | flips << FLIP_SHIFT: shape for shape, flips in shapes.items() if shape not in held}
     return masks | turned
 
@@ -189,4 +182,4 @@ def _with_turned(masks: dict[int, int], allowed: Element | None) -> dict[int, in
 def _shape_of(mask: int, places: int, held: set[int]) -> int:
     """Corner art in a mixed set has a side as rock only where both of its corners are."""
     shape = blob_of(mask) & places
-    return shape if shape in held else shape & (CORNERS | shape >> 1 & (shape << 1 | shape >> 7))
+    return shape if shape in held else shape & (CORNERS | sides_between(shape))

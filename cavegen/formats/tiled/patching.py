@@ -1,6 +1,7 @@
 """Reads, changes and adds to a Tiled map's file, be it XML or JSON. Text that no edit names stays as it is."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 from xml.etree.ElementTree import ParseError
@@ -9,12 +10,13 @@ import msgspec
 import numpy as np
 
 from cavegen.core.files import Output, read_bytes
+from cavegen.formats.boxes import Box
 from cavegen.formats.layers import Choice, TileNumbers, parsing
 from cavegen.formats.options import LoadOptions, SaveOptions
 from cavegen.formats.sources import SourceMap
 from cavegen.formats.spelling import as_utf8, relinked, spelled_like
 from cavegen.formats.tiled.canvas import Edits
-from cavegen.formats.tiled.document import Box, Layer, TiledMap
+from cavegen.formats.tiled.document import Layer, TiledMap
 from cavegen.formats.tiled.editing import inserted, redrawn, was_edited
 from cavegen.formats.tiled.markup import Node
 from cavegen.formats.tiled.reading import OpenMap
@@ -62,7 +64,7 @@ class Dialect(NamedTuple):
     def read(self, path: Path, options: LoadOptions) -> Draft:
         """Read the cave in any Tiled map."""
         data = read_bytes(path)
-        with _parsing(path):
+        with parsing_map(path):
             opened = OpenMap(self.parse(as_utf8(data)), path).seen_from(Choice.of(options).name)
             reading = opened.read(Choice.of(options))
             extras = opened.extras(reading)
@@ -73,7 +75,7 @@ class Dialect(NamedTuple):
     def rewrite(self, cave: Draft, source: SourceMap, path: Path) -> list[Output]:
         """Write the map that a cave was read from, with what has changed since."""
         data = source.files[source.path]
-        with _parsing(source.path):
+        with parsing_map(source.path):
             opened = OpenMap(self.parse(as_utf8(data)), source.path).seen_from(Choice.of(source.options).name)
             edits = redrawn(opened, opened.read(Choice.of(source.options)), cave, path)
             return self._outputs(data, opened, edits, path, None)
@@ -81,7 +83,7 @@ class Dialect(NamedTuple):
     def write_into(self, cave: Draft, path: Path, options: SaveOptions) -> list[Output]:
         """Put a cave in a map, in place of the one that cavegen last put there."""
         data = read_bytes(path, as_input=False)
-        with _parsing(path):
+        with parsing_map(path):
             opened = OpenMap(self.parse(as_utf8(data)), path)
             back_up = None if was_edited(opened) else False
             return self._outputs(data, opened, inserted(opened, cave, path, options), path, back_up)
@@ -95,7 +97,8 @@ class Dialect(NamedTuple):
         return [Output(path, [text], back_up=back_up, note=" ".join(edits.notes)), *edits.images]
 
 
-def _parsing(path: Path) -> Any:
+def parsing_map(path: Path) -> AbstractContextManager[None]:
+    """Turn whatever a damaged map raises into one message."""
     return parsing(path, "Tiled map", ParseError, msgspec.DecodeError)
 
 

@@ -10,6 +10,7 @@ from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Cells
 from cavegen.core.lazy import lazy
 from cavegen.core.limits import MAX_CELLS, check_size
+from cavegen.formats.boxes import Box
 from cavegen.formats.into import Ledger, ledger_in, ranges_of
 from cavegen.formats.layers import (
     RECORD,
@@ -28,7 +29,7 @@ from cavegen.formats.level import FIRST_LAYERS, THINGS
 from cavegen.formats.record import parse_record
 from cavegen.formats.shown import cave_with, stored_footings
 from cavegen.formats.spots import ENDS, LARGEST_THING, Link, Role, Spot
-from cavegen.formats.tiled.document import Box, PlacedLayer, TiledMap, flattened
+from cavegen.formats.tiled.document import PlacedLayer, TiledMap, flattened
 from cavegen.formats.tiled.map_tilesets import TILE_BITS, terrains_of, tilesets_of
 from cavegen.formats.tiled.objects import MapObject, cells_under, follow_links, listed_properties
 from cavegen.model.draft import Draft
@@ -87,8 +88,8 @@ class OpenMap:
     @lazy
     def ledger(self) -> Ledger:
         """What is cavegen's here. A map that it wrote with no ledger is known by its names."""
-        if not self.record or (stored := ledger_in(self.record)):
-            return stored if self.record and stored else Ledger()
+        if (stored := ledger_in(self.record)) or not self.record:
+            return stored or Ledger()
         ours = {placed.layer.name: placed.layer for placed in self.layers if placed.label in FIRST_LAYERS}
         names = {*ENDS, *(thing[0] for thing in parse_record(self.record).things or ())}
         objects = (each.id for each in ours[THINGS].objects if each.name in names) if THINGS in ours else ()
@@ -132,11 +133,11 @@ class OpenMap:
                 window[...] = part[box.window_on(frame)]
         return gids
 
-    def read(self, choice: Choice, frame: Box | None = None) -> Reading:
+    def read(self, choice: Choice) -> Reading:
         """The cave whose walls are in the named layer, or in the only likely one."""
         choice = choice.or_stored(self.ledger.walls)
         chosen = self.wall_layer(choice.name)
-        frame = frame or self._frame_of(chosen)
+        frame = self._frame_of(chosen)
         stated, suggested = self.terrains
         if chosen.layer.type == "tilelayer":
             tiles, names = self.gids(chosen, frame) & np.uint32(TILE_BITS), suggested | stated

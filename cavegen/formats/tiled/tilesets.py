@@ -21,7 +21,7 @@ from cavegen.render.sheet import TileSheet
 
 MAX_TILES = 1 << 16
 _ROCK, _FLOOR = re.compile("(?i)rock|wall|cliff|solid"), re.compile("(?i)floor|ground|grass|dirt|sand")
-_ROCK_NAMES = ("rock", "wall", "walls")
+ROCK_NAMES = ("rock", "wall", "walls")
 _USED_PLACES = {"corner": CORNERS, "edge": SIDES, "mixed": 255}
 _QUARTER_TURNS = (DIAGONALLY | HORIZONTALLY, HORIZONTALLY | VERTICALLY, DIAGONALLY | VERTICALLY)
 
@@ -49,7 +49,7 @@ def sheet_in(root: Element, path: Path, terrain: str = "rock") -> TileSheet:
     if (grid := root.find("grid")) is not None and grid.get("orientation", "orthogonal") != "orthogonal":
         raise CavegenError(f"The tiles of {path} are {grid.get('orientation')}. cavegen needs orthogonal, square ones.")
     with _explained(path):
-        plain = _tiles_called(root, *(_ROCK_NAMES if terrain == "rock" else [terrain]))
+        plain = _tiles_called(root, *(ROCK_NAMES if terrain == "rock" else [terrain]))
         marked = None if plain and not _colors_for(root, terrain, surely=True) else _color_for(root, path, terrain)
         sheet = _image_of(root, path)
         sheet = _with_shapes(sheet, *marked) if marked else replace(sheet, masks=dict.fromkeys(plain, 255), ignores=255)
@@ -64,7 +64,7 @@ def sheet_in(root: Element, path: Path, terrain: str = "rock") -> TileSheet:
             grounds=dict.fromkeys(_tiles_called(root, "floor") or sheet.grounds or _floor_terrain(root), 0),
             probabilities={tile: chance for tile, chance in chances.items() if chance != 1},
             sprites={name: tile for tile, entry in tiles.items() if (name := _class_of(entry))},
-            turns=_turns(root),
+            turns=turns_of(root),
         )
     for tile in (*sheet.masks, *sheet.grounds, *sheet.sprites.values()):
         if not 0 <= tile < sheet.count:
@@ -94,7 +94,7 @@ def _with_shapes(sheet: TileSheet, wang_set: Element, color: int) -> TileSheet:
     if {*masks.values()} - {0} in ({255}, {CORNERS}):  # only plain tiles, which then serve for every shape
         return replace(sheet, masks={tile: 255 for tile, mask in masks.items() if mask}, ignores=255)
     # Corner art is often marked in a mixed set, with a side as rock where both of its corners are.
-    corner_art = {tile: mask & CORNERS for tile, mask in masks.items() if mask & SIDES == _sides_between(mask) and mask}
+    corner_art = {tile: mask & CORNERS for tile, mask in masks.items() if mask & SIDES == sides_between(mask) and mask}
     if wang_set.get("type") == "corner":
         return replace(sheet, masks=masks, tiling="corner")
     if len({*corner_art.values()}) > len({*masks.values()} & {*BLOB_MASKS}):
@@ -115,7 +115,7 @@ def _with_pillar(sheet: TileSheet, named: list[int]) -> TileSheet:
     return replace(sheet, masks={**sheet.masks, **dict.fromkeys(named, 0)})
 
 
-def _turns(root: Element) -> tuple[int, ...]:
+def turns_of(root: Element) -> tuple[int, ...]:
     """As in Tiled's terrain brush, a tile that may be rotated and flipped one way may be flipped both ways."""
     allowed = {
         name for entry in root.iterfind("transformations") for name, value in entry.items() if value in ("1", "true")
@@ -140,7 +140,8 @@ def _same(name: str, other: str) -> bool:
     return name.strip().casefold() == other.strip().casefold()
 
 
-def _sides_between(mask: int) -> int:
+def sides_between(mask: int) -> int:
+    """The sides that have rock at both of their corners."""
     return mask >> 1 & (mask << 1 | mask >> 7) & SIDES
 
 
@@ -183,7 +184,7 @@ def _colors_for(root: Element, terrain: str, surely: bool = False) -> list[tuple
     colors = _colors(root)
     others = [(wang_set, number) for wang_set, number, name in colors if not _FLOOR.search(name)]
     if terrain == "rock":
-        found = [(wang_set, number) for wang_set, number, name in colors if name.lower() in _ROCK_NAMES]
+        found = [(wang_set, number) for wang_set, number, name in colors if name.lower() in ROCK_NAMES]
         found += [(wang_set, number) for wang_set, number, name in colors if _ROCK.search(name)]
         found += [(wang_set, number) for wang_set, number in others if _ROCK.search(wang_set.get("name", ""))]
     else:
