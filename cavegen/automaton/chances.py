@@ -32,10 +32,10 @@ def stored_thresholds(given: ArrayLike) -> NDArray[np.uint16]:
 
 
 def noise_term(noise: Field, strength: float) -> Thresholds:
-    """What noise adds to the thresholds. It is worked out in place."""
+    """What noise adds to the thresholds. The noise is overwritten."""
     noise *= 2 * threshold_of(strength)  # Perlin noise seldom passes a half, so that counts as its peak
     noise >>= FRACTION_BITS
-    return noise
+    return noise.astype(np.int16)
 
 
 def add_gradient(thresholds: Thresholds, direction: str, strength: float, height: int, top: int) -> None:
@@ -53,4 +53,4 @@ def _slopes(direction: str, strength: float, height: int, top: int, rows: int, w
         slopes = [2 * place * place // CERTAIN - CERTAIN // 2 for place in (down, across)]
     else:
         slopes = [down if direction in ("down", "up") else across]
-    return [(slope * most // CERTAIN).astype(np.int32) for slope in slopes]
+    return [(slope * most // CERTAIN).astype(np.int16) for slope in slopes]

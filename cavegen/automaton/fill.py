@@ -13,18 +13,19 @@ from cavegen.core.seeds import GOLDEN, fold, mix
 
 BITS = 12
 CERTAIN = 1 << BITS  # the threshold of a chance of 1
-Thresholds = NDArray[np.int32]
+Thresholds = NDArray[np.int16]
 
 _A, _B, _C = np.uint64(24), np.uint64(16), np.uint64(37)
 # Times this, the lowest bits of a word's eight bytes all land in its highest byte.
 _LOWEST_BITS, _GATHER, _HIGHEST_BYTE = np.uint64(0x0101010101010101), np.uint64(0x0102040810204080), np.uint64(56)
+_NEVER, _ALWAYS = np.int16(0), np.int16(CERTAIN)
 _UN_A, _UN_C = np.uint64(64 - 24), np.uint64(64 - 37)
 
 
 def random_walls(grid: Grid, key: np.uint64, threshold: int | Thresholds, x: int = 0, y: int = 0) -> Words:
     """The packed fill of a grid whose first cell is at (x, y), with x a multiple of 64.
 
-    `threshold` is one number, or one for each cell.
+    `threshold` is one number, or one for each cell. Those must fit 16 bits, and are clipped to what a chance can be.
     """
     words = np.empty(grid.word_shape, np.uint64)
     if len(grid.shape) == 3:
@@ -41,12 +42,10 @@ def random_walls(grid: Grid, key: np.uint64, threshold: int | Thresholds, x: int
 
         in_bands(fill_band, grid.height, 2 * words.size)
         return words
-    halves = np.zeros((2, grid.height, grid.pitch), np.uint8)
-    halves[0, :, : grid.width], halves[1, :, : grid.width] = threshold, threshold >> 8
-    planes = np.empty((BITS + 1, words.size), np.uint64)
-    choose(_fill_unevenly, 300 + 2 * words.size)(
-        words, key, column, row, halves.view(np.uint64).reshape(2, -1), planes, planes.view(np.uint8)
-    )
+    padded = np.zeros((grid.height, grid.pitch), np.int16)
+    padded[:, : grid.width] = threshold
+    halves, planes = np.empty((2, padded.size), np.uint8), np.empty((BITS + 1, words.size), np.uint64)
+    choose(_fill_unevenly, 300 + 2 * words.size)(words, key, column, row, padded.ravel(), halves, planes)
     return words
 
 
@@ -84,12 +83,17 @@ def _hashed_below(number: Word, threshold: Any) -> Word:
 
 @kernel
 def _fill_unevenly(
-    words: Words, key: Word, column: int, row: int, halves: Words, planes: Words, plane_bytes: NDArray[np.uint8]
-) -> None:
-    """Fill by the low and high bytes of each cell's threshold. These are first packed, a plane for each bit."""
+    words: Words, key: Word, column: int, row: int, thresholds: NDArray[np.int16], halves: NDArray[np.uint8],
+    planes: Words,
+) -> None:  # fmt: skip
+    """The thresholds are split into their low and high bytes, and then packed, a plane for each bit."""
     _number_words(words, key, column, row, 0)
+    low, high = halves[0], halves[1]
+    for i in lanes(len(thresholds)):
+        low[i] = clipped = np.minimum(np.maximum(thresholds[i], _NEVER), _ALWAYS)
+        high[i] = clipped >> 8
     for bit in range(BITS + 1):
-        half, plane, shift = halves[bit >> 3], plane_bytes[bit], np.uint64(bit & 7)
+        half, plane, shift = halves[bit >> 3].view(np.uint64), planes[bit].view(np.uint8), np.uint64(bit & 7)
         for i in lanes(len(half)):
             plane[i] = (half[i] >> shift & _LOWEST_BITS) * _GATHER >> _HIGHEST_BYTE
     flat = words.reshape(words.size)

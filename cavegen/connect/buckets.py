@@ -36,8 +36,8 @@ def clear(queue: Buckets) -> None:
 
 
 @inline
-def push(tops: NDArray[np.int64], pool: NDArray[np.int64], cost: int, item: int) -> bool:
-    """Add an item. Returns whether there was room."""
+def push(tops: NDArray[np.int64], pool: NDArray[np.int64], room: int, cost: int, item: int) -> bool:
+    """Add an item. Returns whether it fitted the pool, whose length is `room`."""
     bucket = cost & COSTS - 1
     top = tops[bucket]
     if not top & CHUNK - 1:
@@ -46,7 +46,7 @@ def push(tops: NDArray[np.int64], pool: NDArray[np.int64], cost: int, item: int)
             tops[_FREE] = pool[chunk]
         else:
             chunk = tops[_USED] = tops[_USED] + CHUNK
-            if chunk == len(pool):
+            if chunk == room:
                 return False
         pool[chunk], top = top, chunk + 1
     pool[top], tops[bucket] = item, top + 1

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Geometry
 from cavegen.core.kernels import inline, itemwise, kernel
-from cavegen.core.kernels.words import ALL, LAST_BIT, ONE, UNSIGNED, ZERO, Words, below, lowest_bit, popcount
+from cavegen.core.kernels.words import ALL, LAST_BIT, ONE, UNSIGNED, ZERO, Words, below, lowest_bit, popcount, unchecked
 
 Numbers = NDArray[np.uint32]
 RunTable = NDArray[np.int64]  # a row for each run of cells
@@ -82,28 +82,27 @@ def _link_rows(maps: Any, stride: int, upper_row: int, lower_row: int, upper_str
 
     Most overlaps just hand a parent down. The rest are queued without a branch, which the CPU could not predict.
     """
-    words, starts, before, parents, queue = maps
-    carry, waiting = ZERO, 0
+    words, starts, before = unchecked(maps[0]), unchecked(maps[1]), unchecked(maps[2])
+    parents, queue, carry, waiting = unchecked(maps[3]), unchecked(maps[4]), ZERO, 0
     for column in range(stride):
-        both = words[(upper_row * stride + column) & UNSIGNED] & words[(lower_row * stride + column) & UNSIGNED]
+        both = words[upper_row * stride + column] & words[lower_row * stride + column]
         overlaps = both & ~(both << ONE | carry)
         carry = both >> LAST_BIT
-        above, here = (upper_strip * stride + column) & UNSIGNED, (lower_strip * stride + column) & UNSIGNED
+        above, here = upper_strip * stride + column, lower_strip * stride + column
         upper_starts, lower_starts = starts[above], starts[here]
         upper_base, lower_base = before[above] - 1, before[here] - 1
         while overlaps:
             rest = overlaps - ONE
             through = overlaps ^ rest
             overlaps &= rest
-            upper = (upper_base + popcount(upper_starts & through)) & UNSIGNED
-            lower = (lower_base + popcount(lower_starts & through)) & UNSIGNED
-            old, new = parents[lower], parents[upper]
-            parents[lower] = queue[waiting & UNSIGNED] = new
-            queue[(waiting + 1) & UNSIGNED] = old
+            lower = lower_base + popcount(lower_starts & through)
+            old, new = parents[lower], parents[upper_base + popcount(upper_starts & through)]
+            parents[lower] = queue[waiting] = new
+            queue[waiting + 1] = old
             waiting += 2 * ((old != lower) & (old != new))
         if waiting >= QUEUE // 2 or column == stride - 1:
             for pair in range(0, waiting, 2):
-                _unite(parents, queue[pair & UNSIGNED], queue[(pair + 1) & UNSIGNED])
+                _unite(parents, queue[pair], queue[pair + 1])
             waiting = 0
 
 
@@ -149,15 +148,16 @@ def label(
                 left = (row >> 1) * pitch
                 _unite(parents, int(before[left >> 6]), piece_at(starts, before, left + width - 1))
     regions, main = _number_regions(parents, scratch)
-    cells, runs = _copy_minor(words, starts, before, parents, main, minor, height, stride)
+    numbering = unchecked(words), unchecked(starts), unchecked(before)
+    cells, runs = _copy_minor(*numbering, parents, main, unchecked(minor), height, stride)
     return regions, main, cells, runs
 
 
 @kernel
-def _number_regions(parents: Numbers, sizes: Numbers) -> tuple[int, int]:
+def _number_regions(labels: Numbers, scratch: Numbers) -> tuple[int, int]:
     """The main region is the one with most pieces, which makes it the cheapest to leave out of all further work."""
-    regions = 0
-    for piece in range(len(parents)):
+    parents, sizes, regions = unchecked(labels), unchecked(scratch), 0
+    for piece in range(len(labels)):
         parent = parents[piece]
         if parent == piece:
             parents[piece] = regions
@@ -177,30 +177,31 @@ def _number_regions(parents: Numbers, sizes: Numbers) -> tuple[int, int]:
 def _copy_minor(
     words: Words, starts: Words, before: Numbers, labels: Numbers, main: int, minor: Words, height: int, stride: int
 ) -> tuple[int, int]:
-    cells = runs = word = end = passed = row_start = upper_start = lower_start = 0
+    cells = runs = word = end = passed = row_end = upper_start = lower_start = 0
     later = lower_mask = ZERO
     for piece in range(len(labels)):
         if labels[piece] == main:
             continue
         if piece >= end:
-            while before[(word + 1) & UNSIGNED] <= piece:
+            while before[word + 1] <= piece:
                 word += 1
-            later, passed, end = starts[word & UNSIGNED], before[word & UNSIGNED], before[(word + 1) & UNSIGNED]
-            strip = word // stride
-            upper_row, lower_row = _rows_of(strip, height)
-            row_start, lower_mask = strip * stride, ALL if lower_row > upper_row else ZERO
-            upper_start, lower_start = upper_row * stride - row_start, lower_row * stride - row_start
+            later, passed, end = starts[word], before[word], before[word + 1]
+            if word >= row_end:
+                strip = word // stride
+                upper_row, lower_row = _rows_of(strip, height)
+                row_end, lower_mask = (strip + 1) * stride, ALL if lower_row > upper_row else ZERO
+                upper_start, lower_start = (upper_row - strip) * stride, (lower_row - strip) * stride
         for _ in range(piece - passed):
             later &= later - ONE
         # The piece holds every cell of its strip from its start up to the next one.
         span, upper_carry, lower_carry = later | ZERO - later, ZERO, ZERO
         ends = later = later & (later - ONE)
         passed = piece + 1
-        for here in range(word, row_start + stride):
+        for here in range(word, row_end):
             if here > word:
-                span, ends = ALL, starts[here & UNSIGNED]
+                span, ends = ALL, starts[here]
             span &= ~ends & (ends - ONE)
-            above, under = (upper_start + here) & UNSIGNED, (lower_start + here) & UNSIGNED
+            above, under = upper_start + here, lower_start + here
             upper, lower = words[above] & span, words[under] & span & lower_mask
             minor[above] |= upper
             minor[under] |= lower
@@ -231,9 +232,10 @@ def list_runs(
                 runs[edges >> 1 & UNSIGNED, edges & 1] = 64 * word + lowest_bit(changes)
                 changes, edges = changes & (changes - ONE), edges + 1
         to_strip = (strip_of(row, height) - row) * pitch if edges > 2 * begun else 0
-        for run in range(begun, edges >> 1):
-            runs[run, LENGTH] = length = runs[run, LENGTH] - runs[run, FIRST_BIT]
-            runs[run, REGION] = region = labels[piece_at(starts, before, runs[run, FIRST_BIT] + to_strip)]
+        for run in range(begun & UNSIGNED, edges >> 1):
+            first = runs[run, FIRST_BIT]
+            runs[run, LENGTH] = length = runs[run, LENGTH] - first
+            runs[run, REGION] = region = labels[piece_at(starts, before, first + to_strip & UNSIGNED) & UNSIGNED]
             areas[region] += length
         begun = edges >> 1
 

@@ -27,6 +27,15 @@ def shuffle(spots: Spots, bits: int, salts: tuple[int, int, int]) -> None:
         spots[i] = spot
 
 
+@kernel
+def keep_summits(cells: NDArray[np.bool_], distance: Numbers, width: int) -> None:
+    """Clear the cells that lie beside one which is farther from spawn. The first and the last row are left alone."""
+    inner, here = cells[width:], distance[width:]
+    right, left, down = distance[width + 1 :], distance[width - 1 :], distance[2 * width :]
+    for i in lanes(len(down)):
+        inner[i] = inner[i] & (here[i] >= np.maximum(np.maximum(right[i], left[i]), np.maximum(down[i], distance[i])))
+
+
 @itemwise
 def pick(
     spots: Spots, suits: NDArray[np.bool_], distance: Numbers, closeness: Numbers, scratch: Numbers,

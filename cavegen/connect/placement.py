@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from cavegen.connect.bodies import positions_in
 from cavegen.connect.margins import shrunk
-from cavegen.connect.picking import FAR, WINDOW, keep_clear, pick, shuffle
+from cavegen.connect.picking import FAR, WINDOW, keep_clear, keep_summits, pick, shuffle
 from cavegen.connect.solids import RESERVED, STAND, flag_square, reserve_stand
 from cavegen.connect.walking import Distances
 from cavegen.core.grid import Cells, Point, grid_of
@@ -159,12 +159,8 @@ class FreeFloor:
         return self.grid.unpack(self.grid.shifted(self.grid.shifted(corners, 0, -radius), 1, -radius))
 
     def _summits(self, cells: Cells) -> Cells:
-        """Those of the cells from which no step within the map leads farther from spawn: a quick test for dead ends."""
-        summits, steps, width = cells.flatten(), self.distance.ravel(), self.grid.width
-        for apart in (1, width):
-            rise = steps[apart:] - steps[:-apart]
-            if apart != width:
-                rise[width - 1 :: width] = 0  # from the end of one row to the start of the next
-            summits[apart:] &= rise >= 0
-            summits[:-apart] &= rise <= 0
-        return summits.reshape(cells.shape)
+        """The cells, less most of those from which a step leads farther from spawn: a quick test for dead ends."""
+        summits = cells.copy()
+        choose(keep_summits, 20 + cells.size / 200)(summits.ravel(), self.distance.ravel(), self.grid.width)
+        summits[:, 0], summits[:, -1] = cells[:, 0], cells[:, -1]  # these were compared with another row's end
+        return summits

@@ -18,7 +18,7 @@ from cavegen.connect.buckets import COSTS, Buckets, clear, pop_chunk, push
 from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION, Numbers, RunTable, find_root
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import inline, itemwise, kernel
-from cavegen.core.kernels.words import is_compiled
+from cavegen.core.kernels.words import UNSIGNED, Words, is_compiled, lanes, unchecked, unpack_rows
 
 Table = NDArray[np.int32]
 Items = NDArray[np.int64]
@@ -47,7 +47,7 @@ class Veins(NamedTuple):
     x: int  # where the map starts on them
     y: int
     passage: int
-    turns: Items  # see `turns_for`
+    turns: Table  # see `turns_for`
 
 
 class Ground(NamedTuple):
@@ -78,7 +78,7 @@ class Progress(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def turns_for(pitch: int, passage: int) -> Items:
+def turns_for(pitch: int, passage: int) -> Table:
     """Four numbers for each heading and next direction.
 
     They are the new heading, the cost of going straight, and the bits from a body to each end of its leading side.
@@ -88,7 +88,7 @@ def turns_for(pitch: int, passage: int) -> Items:
         for direction, ends in enumerate(((right, right + down), (0, down), (down, down + right), (0, right))):
             repeats = min((heading >> 2) + 1, LONGEST_STRAIGHT) if heading < AT_REST and heading & 3 == direction else 0
             turns += [4 * repeats + direction, BEND * (repeats == LONGEST_STRAIGHT), *ends]
-    return np.array(turns, np.int64)
+    return np.array(turns, np.int32)
 
 
 def progress_for(grid: Grid, groups: int) -> Progress:
@@ -102,7 +102,8 @@ def progress_for(grid: Grid, groups: int) -> Progress:
 @inline
 def cell_of(bit: int, geometry: Geometry) -> int:
     """The number of the cell at a bit of a packed map."""
-    return bit + geometry[0] + 1 - bit // geometry[2] * (geometry[2] - geometry[0] - 1)
+    width, _, pitch, _ = geometry
+    return bit + width + 1 - (bit & UNSIGNED) // (pitch & INDEX) * (pitch - width - 1)
 
 
 @inline
@@ -120,18 +121,33 @@ def sides_of(cell: int, geometry: Geometry) -> Sides:
 @itemwise
 def line_up(runs: RunTable, start: int, geometry: Geometry, lined_up: Table) -> None:
     """Order runs outward from the bit `start`. The earlier of two that are as far goes first."""
-    bits_per_cost, after = geometry[2] * (SWEEP_WIDTH // geometry[0] or 1), 0
+    bits_per_cost, after, due = geometry[2] * (SWEEP_WIDTH // geometry[0] or 1), 0, 0
     while after < len(runs) and runs[after, FIRST_BIT] < start:
         after += 1
     before = after - 1
     for turn in range(len(runs)):
         if before >= 0 and (after == len(runs) or runs[before, FIRST_BIT] + runs[after, FIRST_BIT] >= 2 * start):
-            run, before = before, before - 1
+            run, before = before & INDEX, before - 1
         else:
-            run, after = after, after + 1
+            run, after = after & INDEX, after + 1
         bit = runs[run, FIRST_BIT]
+        if abs(bit - start) >= (due + 1) * bits_per_cost:
+            due = abs(bit - start) // bits_per_cost
         lined_up[turn, CELL], lined_up[turn, SIZE] = cell_of(bit, geometry), runs[run, LENGTH]
-        lined_up[turn, OWNER], lined_up[turn, DUE] = runs[run, REGION] + FIRST_GROUP, abs(bit - start) // bits_per_cost
+        lined_up[turn, OWNER], lined_up[turn, DUE] = runs[run, REGION] + FIRST_GROUP, due
+
+
+@kernel
+def close_cells(claims: Table, positions: Words, allowed: Words, spare: Words, geometry: Geometry) -> None:
+    """Set the claims that a search starts from, as many rows at a time as `spare` holds."""
+    row, stride = geometry[0] + 1, geometry[2] >> 6
+    for first in range(0, len(positions), len(spare)):
+        own, free = positions[first : first + len(spare)], allowed[first:]
+        for i in lanes(len(own)):
+            spare[i] = own[i] | ~free[i]
+        unpack_rows(spare[: len(own)], stride, claims[(first // stride + 1) * row :], row)
+    for i in lanes(row):
+        claims[i] = claims[-row:][i] = CLOSED
 
 
 @itemwise
@@ -160,45 +176,54 @@ def search(ground: Ground, groups: Groups, progress: Progress, queue: Buckets, g
 @inline
 def _begin(groups: Groups, progress: Progress) -> None:
     """Each group stands alone, and claims its runs."""
-    runs, claims = groups.runs, progress.claims
+    runs, claims, eager = groups.runs, unchecked(progress.claims), is_compiled()
     for group in range(FIRST_GROUP + groups.apart + 1):
         progress.parents[group] = group
     for run in range(len(runs)):
         first, group = runs[run, CELL], runs[run, OWNER]
-        for cell in range(first, first + runs[run, SIZE]):
-            claims[cell & INDEX] = group
+        last = first + runs[run, SIZE] - 1
+        while eager and first <= last:  # eight cells a turn, so that the CPU guesses right where most runs end
+            for cell in range(8):
+                claims[min(first + cell, last)] = group
+            first += 8
+        for cell in range(first, last + 1):
+            claims[cell] = group
 
 
 @inline
 def _batch_from_queue(progress: Progress, queue: Buckets, cost: int, main: int) -> int:
     """Fill the batch with rock that is due, less most of that whose group has stopped. Returns the batch's size."""
-    claims, parents, batch, pool, size = progress.claims, progress.parents, progress.batch, queue.pool, 0
+    claims, parents, batch = unchecked(progress.claims), unchecked(progress.parents), unchecked(progress.batch)
+    pool, size = unchecked(queue.pool), 0
     for place in pop_chunk(queue.tops, pool, cost):
         batch[size] = item = pool[place]
-        size += parents[parents[claims[item >> 5 & INDEX] & GROUP] & GROUP] != main
+        size += parents[parents[claims[item >> 5] & GROUP]] != main
     return size
 
 
 @inline
 def _batch_from_runs(
-    progress: Progress, groups: Groups, row: int, cost: int, run: int, begun: int
+    progress: Progress, groups: Groups, row: int, cost: int, first_run: int, begun: int
 ) -> tuple[int, int, int]:
-    """Fill the batch with the shores of the runs that are due, from a `run` of which so many cells are `begun`.
+    """Fill the batch with the shores of the runs that are due. So many cells of the first are `begun`.
 
-    Returns the batch's size, and the next `run` and `begun`.
+    Returns the batch's size, and the next `first_run` and `begun`.
     """
-    (claims, parents, _, batch, _), runs, size = progress, groups.runs, 0
-    while run < len(runs) and runs[run, DUE] <= cost:
+    claims, parents, batch = unchecked(progress.claims), unchecked(progress.parents), unchecked(progress.batch)
+    runs, main, size = groups.runs, groups.main, 0
+    for run in range(first_run & INDEX, len(runs)):
+        if runs[run, DUE] > cost:
+            return size, run, 0
         first, own = runs[run, CELL], runs[run, OWNER]
-        last = first + runs[run, SIZE] - 1
-        for cell in range(first + begun, last + 1 if parents[own] != groups.main else 0):
-            if size == BATCH:
-                return size, run, cell - first
-            batch[size] = 32 * cell + AT_REST
-            above, below = claims[cell - row & INDEX], claims[cell + row & INDEX]
-            size += (above != own) | (below != own) | (cell == first) | (cell == last)
-        run, begun = run + 1, 0
-    return size, run, begun
+        if parents[own] != main:
+            last = first + runs[run, SIZE] - 1
+            for cell in range(first + begun, last + 1):
+                if size == BATCH:
+                    return size, run, cell - first
+                batch[size] = 32 * cell + AT_REST
+                size += (claims[cell - row] != own) | (claims[cell + row] != own) | (cell == first) | (cell == last)
+        begun = 0
+    return size, len(runs), 0
 
 
 @inline
@@ -206,11 +231,12 @@ def _grow(
     ground: Ground, groups: Groups, progress: Progress, geometry: Geometry, size: int, met: int
 ) -> tuple[int, int]:
     """Claim the rock round each cell of the batch. Returns how many cells were reached, and the new `met`."""
-    (claims, parents, _, batch, reached), main = progress, groups.main
+    claims, parents, batch = unchecked(progress.claims), unchecked(progress.parents), unchecked(progress.batch)
+    reached, main = unchecked(progress.reached), groups.main
     row, wrap, eager, count = geometry[0] + 1, geometry[3], is_compiled(), 0
     for place in range(size):
-        cell, heading = batch[place] >> 5 & INDEX, batch[place] & 31
-        group = parents[parents[claims[cell] & GROUP] & GROUP] & GROUP
+        cell, heading = batch[place] >> 5, batch[place] & 31
+        group = parents[parents[claims[cell] & GROUP]] & GROUP
         if parents[group] != group:
             group = find_root(parents, group)
         if group == main:
@@ -218,18 +244,18 @@ def _grow(
         sides = sides_of(cell, geometry) if wrap else (cell + 1, cell - 1, cell + row, cell - row)
         parents[UNCLAIMED] = group
         if (
-            parents[claims[sides[0] & INDEX] & GROUP] != group
-            or parents[claims[sides[1] & INDEX] & GROUP] != group
-            or parents[claims[sides[2] & INDEX] & GROUP] != group
-            or parents[claims[sides[3] & INDEX] & GROUP] != group
+            parents[claims[sides[0]] & GROUP] != group
+            or parents[claims[sides[1]] & GROUP] != group
+            or parents[claims[sides[2]] & GROUP] != group
+            or parents[claims[sides[3]] & GROUP] != group
         ):
             sides, met = _meet(ground, groups, progress, geometry, cell, heading, sides, group, met)
         direction = 0
         for side in sides:
-            claim = claims[side & INDEX]
+            claim = claims[side]
             if eager or claim == UNCLAIMED:  # compiled, writing in vain is quicker than asking
-                claims[side & INDEX] = claim | (claim == UNCLAIMED) * (group + (ROCK + direction << GROUP_BITS))
-                reached[count & INDEX] = 128 * side + 4 * heading + direction
+                claims[side] = claim | (claim == UNCLAIMED) * (group + (ROCK + direction << GROUP_BITS))
+                reached[count] = 128 * side + 4 * heading + direction
                 count += claim == UNCLAIMED
             direction += 1  # noqa: SIM113 - enumerate would not be unrolled
     return count, met
@@ -244,10 +270,10 @@ def _meet(
 
     It stops at the main group. The cell itself, which is claimed already, stands for the sides that come after.
     """
-    parents, goals = progress.parents, groups.goals
+    claims, parents, goals = unchecked(progress.claims), unchecked(progress.parents), groups.goals
     for direction in range(4):
         side = sides[direction]
-        other = progress.claims[side] & GROUP
+        other = claims[side] & GROUP
         if len(goals):
             other = groups.main if side == goals[group - FIRST_GROUP] and heading != AT_REST else group
         elif other == CLOSED:
@@ -271,12 +297,12 @@ def _enqueue(ground: Ground, queue: Buckets, geometry: Geometry, reached: Items,
     Moving a body into a cell costs the rock along its leading side, times how hard it is there.
     """
     _, hollow, (_, tile, vein_x, vein_y, passage, turns) = ground
-    (width, _, pitch, wrap), (tops, pool) = geometry, queue
-    row, two_ends = width + 1 & INDEX, passage <= 2 and not wrap
+    hollow, tile, turns, reached = unchecked(hollow), unchecked(tile), unchecked(turns), unchecked(reached)
+    row, pitch, two_ends = geometry[0] + 1 & INDEX, geometry[2], passage <= 2 and not geometry[3]
+    tops, pool = unchecked(queue.tops), unchecked(queue.pool)
     for place in range(count):
         cell, turn = reached[place] >> 7, 4 * (reached[place] & 127)
-        y = (cell - row & INDEX) // row
-        x = cell - row - y * row
+        y, x = divmod(cell - row & INDEX, row)
         hardness = tile[(y + vein_y) % VEINS * VEINS + (x + vein_x) % VEINS] + turns[turn + 1]
         if two_ends:  # they are all that the side has
             first, last = y * pitch + x + turns[turn + 2], y * pitch + x + turns[turn + 3]
@@ -284,7 +310,7 @@ def _enqueue(ground: Ground, queue: Buckets, geometry: Geometry, reached: Items,
             step = hardness * (solid - (hollow[last >> 3] >> (last & 7) & 1)) >> 1
         else:
             step = hardness * _rock_ahead(hollow, geometry, passage, x, y, turns[turn] & 3) // passage
-        if not push(tops, pool, cost + 1 + step, 32 * cell + turns[turn]):
+        if not push(tops, pool, len(queue.pool), cost + 1 + step, 32 * cell + turns[turn]):
             return False
     return True
 

@@ -16,13 +16,13 @@ from cavegen.connect.bodies import SMALL_BODY, cover_flat, fit_flat
 from cavegen.connect.buckets import Buckets, buckets_for
 from cavegen.connect.labelling import QUEUE, Numbers, RunTable, flip_runs, label, list_runs, number_pieces
 from cavegen.connect.search import (
-    CLOSED,
     FIRST_GROUP,
     Ground,
     Groups,
     Progress,
     Table,
     Veins,
+    close_cells,
     line_up,
     progress_for,
     search,
@@ -30,7 +30,7 @@ from cavegen.connect.search import (
 from cavegen.connect.tunnels import MANY_RUNS, Rock, dig_meetings, veins_of
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import if_compiled, kernel, runs_compiled
-from cavegen.core.kernels.words import ONE, ZERO, Words, lanes, lowest_bit, popcount
+from cavegen.core.kernels.words import ZERO, Words, lanes, lowest_bit, popcount
 
 MOST_WORDS = 1 << 12  # on larger maps there is little to gain
 
@@ -102,7 +102,7 @@ def _join(
     while positions[word] == labels.minor[word]:
         word += 1
     start = 64 * word + lowest_bit(positions[word] ^ labels.minor[word]) if runs > MANY_RUNS else 0
-    _close(progress.claims, positions, allowed, geometry)
+    close_cells(progress.claims, positions, allowed, roomy, geometry)
     ground = Ground(positions.view(np.uint8), natural.view(np.uint8), veins)
     line_up(labels.runs[:runs], start, geometry, labels.lined_up)
     groups = Groups(labels.lined_up[:runs], regions - 1, main + FIRST_GROUP, labels.areas[:0])
@@ -127,17 +127,3 @@ def _survey(words: Words, room: _Labels, geometry: Geometry, min_region: int) ->
     for region in range(regions):
         small[region] = areas[region] < min_region
     return regions, main, count
-
-
-@kernel
-def _close(claims: Table, positions: Words, allowed: Words, geometry: Geometry) -> None:
-    """Set the claims that a search starts from."""
-    width, height, pitch, _ = geometry
-    for y in range(height):
-        for left in range(0, width + 1, 64):
-            row, word = claims[(y + 1) * (width + 1) + left :], y * pitch + left >> 6
-            closed = positions[word] | ~allowed[word]
-            for x in lanes(64 if left + 64 <= width else width + 1 - left):
-                row[x] = closed >> np.uint64(x) & ONE
-    for x in lanes(width + 1):
-        claims[x] = claims[(height + 1) * (width + 1) :][x] = CLOSED

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.automaton.noise import UNIT, fractal_noise
-from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, cell_at, dig_body
+from cavegen.connect.bitmaps import INDEX, Bitmap, Geometry, bitmap, cell_at, dig_body
 from cavegen.connect.buckets import buckets_for
 from cavegen.connect.labelling import RunTable
 from cavegen.connect.regions import Regions
 from cavegen.connect.search import (
-    CLOSED,
     FIRST_GROUP,
     GROUP,
     GROUP_BITS,
@@ -22,6 +21,7 @@ from cavegen.connect.search import (
     Table,
     Veins,
     cell_of,
+    close_cells,
     line_up,
     progress_for,
     search,
@@ -36,7 +36,7 @@ MANY_RUNS = 2000  # with more, the search sweeps outward from the main region, s
 SOFTEST, HARDEST = 4, 36
 SWELL = 6  # a long tunnel is wider where the noise is above this
 FIRST_QUEUE = 1 << 17  # entries; a search that needs more starts again
-BAND_CELLS = 1 << 18
+BAND_WORDS = 1 << 12
 _NO_GOALS = np.empty(0, np.int64)
 
 
@@ -89,14 +89,12 @@ def _lined_up(grid: Grid, runs: RunTable, regions: Regions | None = None) -> Tab
 def _dig(grid: Grid, positions: Words, floor: Words, rock: Rock, groups: Groups) -> int:
     """Join groups to the main one. Returns how many tunnels were dug."""
     ground = Ground(bitmap(positions), bitmap(rock.natural | floor), veins_of(grid, rock))
-    progress, row = progress_for(grid, groups.apart), grid.width + 1
-    claims, band = progress.claims, BAND_CELLS // row + 1
+    progress = progress_for(grid, groups.apart)
+    band = np.empty((BAND_WORDS // grid.stride + 1) * grid.stride, np.uint64)
+    claims, close = progress.claims, choose(close_cells, 20 + positions.size / 20)
     find, room, met = choose(search, 200 * groups.apart + 15 * len(groups.runs)), min(len(claims), FIRST_QUEUE), -1
     while met < 0:
-        claims[:row] = claims[-row:] = CLOSED
-        for top in range(0, grid.height, band):
-            closed = (positions[top : top + band] | ~rock.allowed[top : top + band]).view(np.uint8)
-            claims[(top + 1) * row :][: len(closed) * row] = np.unpackbits(closed, 1, row, "little").ravel()
+        close(claims, positions.ravel(), rock.allowed.ravel(), band, grid.geometry)
         met, room = find(ground, groups, progress, buckets_for(room), grid.geometry), 8 * room
     dig = choose(dig_meetings, 30 * met)
     dig(bitmap(floor), bitmap(rock.allowed), ground, claims, progress.meetings[:met], grid.geometry)
@@ -126,7 +124,7 @@ def dig_meetings(
         for half in range(2):
             cell = meetings[meeting, half]
             for step in range(this):
-                y, x = divmod(cell - geometry[0] - 1, geometry[0] + 1)
+                y, x = divmod(cell - geometry[0] - 1 & INDEX, geometry[0] + 1 & INDEX)
                 swell = noise[(x + vein_y & VEINS - 1) * VEINS + (y + vein_x & VEINS - 1)]
                 # One side gives way where the noise is high and the other where it is low, so the walls differ.
                 shift = ((swell > SWELL) - (swell < -SWELL)) * (step + other > passage and this - 1 - step > passage)
@@ -141,4 +139,7 @@ def dig_meetings(
 @inline
 def _cell_before(claims: Table, geometry: Geometry, cell: int) -> int:
     """The cell from which the search came to this one."""
-    return sides_of(cell, geometry)[claims[cell] >> GROUP_BITS & 3 ^ 1]
+    back: int = claims[cell & INDEX] >> GROUP_BITS & 3 ^ 1
+    if geometry[3]:
+        return sides_of(cell, geometry)[back]
+    return cell + (1 - 2 * (back & 1)) * (1 + (back >> 1) * geometry[0])  # choosing from a tuple would take a branch

@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cavegen.connect.bitmaps import INDEX, Bitmap, Geometry, bitmap, get_bit
-from cavegen.core.grid import Grid, Point, count, grid_of
+from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, get_bit
+from cavegen.core.grid import Grid, Point, count
 from cavegen.core.kernels import choose, inline, itemwise
-from cavegen.core.kernels.words import UNSIGNED, Words, is_compiled
+from cavegen.core.kernels.words import Words, is_compiled, unchecked, unpack_rows
 
 Distances = NDArray[np.int32]
 CORNER_REACH = 16  # spawn lies within so many cells of a corner; failing that within twice as many, and so on
+# Room for the cells that are equally far; a walk that needs more starts again. One front is read while the next is
+# written, which stalls the CPU if they lie a multiple of 4096 bytes apart.
+FIRST_FRONT = (1 << 14) + 300
 _NOT_COUNTED = np.empty(0, np.int32)
 
 
@@ -27,7 +30,7 @@ class Walk(NamedTuple):
 
 def farthest_from(grid: Grid, positions: Words, start: Point) -> Walk:
     """The position that is the longest walk from `start`."""
-    return _walk(grid, positions, start, None, _NOT_COUNTED)
+    return _walk(_maze_of(grid), positions, start, None, _NOT_COUNTED)
 
 
 def distances_from(grid: Grid, positions: Words, start: Point, passage: int = 1) -> Distances:
@@ -39,6 +42,7 @@ def measured_walk(grid: Grid, positions: Words, start: Point, passage: int) -> t
     """What `farthest_from` and `distances_from` give, from one walk."""
     walk, counted = _counted(grid, positions, start, None)
     nearest = np.ascontiguousarray(counted).view(np.uint32)  # in which -1 is the largest
+    del counted  # so that no more than two such arrays exist at once
     for axis in grid.axes:
         reached = 1
         while reached < passage:
@@ -47,8 +51,10 @@ def measured_walk(grid: Grid, positions: Words, start: Point, passage: int) -> t
                 moved = np.roll(nearest, step, axis)
                 nearest = np.minimum(nearest, moved, out=moved)
             else:  # nothing comes in from the row before: no position lies so close to its end
-                flat, cells = nearest.ravel(), step * math.prod(grid.shape[axis + 1 :])
-                np.minimum(flat[cells:], flat[:-cells].copy(), out=flat[cells:])
+                old, nearest = nearest.ravel(), np.empty_like(nearest)
+                new, cells = nearest.ravel(), step * math.prod(grid.shape[axis + 1 :])
+                new[:cells] = old[:cells]
+                np.minimum(old[cells:], old[:-cells], out=new[cells:])
             reached += step
     return walk, nearest.view(np.int32)
 
@@ -108,81 +114,80 @@ class _Maze(NamedTuple):
     Each row ends in a spare cell, and a spare row (and layer) lies on each side, so a walk needs no test for the edge.
     """
 
-    guarded: Grid
-    inner: tuple[slice, ...]  # where the map lies in `guarded`
+    shape: tuple[int, ...]
+    inner: tuple[slice, ...]  # where the map lies in it
     strides: tuple[int, ...]
-    first_cell: int
     moves: tuple[int, ...]
+    first_cell: int
+    cells: int
     geometry: Geometry
 
 
 @lru_cache(maxsize=32)
 def _maze_of(grid: Grid) -> _Maze:
-    guarded, pitch = grid_of((*(side + 2 for side in grid.shape[:-1]), grid.width), grid.wrap), grid.width + 1
-    strides = (1, pitch, pitch * guarded.height)[: len(grid.shape)]
+    shape = (*(side + 2 for side in grid.shape[:-1]), grid.width + 1)
+    inner = (*(slice(1, -1) for _ in shape[1:]), slice(-1))
+    strides = (1, shape[-1], shape[-1] * shape[-2])[: len(shape)]
     moves = tuple(stride * sign for stride in strides for sign in (1, -1))
-    geometry = (grid.width, grid.height, pitch, int(grid.wrap))
-    return _Maze(guarded, (slice(1, -1),) * (len(strides) - 1), strides, sum(strides[1:]), moves, geometry)
+    return _Maze(shape, inner, strides, moves, sum(strides[1:]), math.prod(shape), grid.geometry)
 
 
 def _counted(grid: Grid, positions: Words, start: Point, goal: Point | None) -> tuple[Walk, Distances]:
     """The steps to each position that is reached by the time `goal` is, and -1 elsewhere."""
-    maze = _maze_of(grid)
-    counted = np.empty(maze.guarded.shape, np.int32)
+    counted = np.empty((maze := _maze_of(grid)).shape, np.int32)
     counted.fill(-1)
-    return _walk(grid, positions, start, goal, counted.ravel()), counted[maze.inner]
+    return _walk(maze, positions, start, goal, counted.ravel()), counted[maze.inner]
 
 
-def _walk(grid: Grid, positions: Words, start: Point, goal: Point | None, counted: Distances) -> Walk:
-    guarded, inner, strides, first_cell, moves, geometry = _maze_of(grid)
+def _walk(maze: _Maze, positions: Words, start: Point, goal: Point | None, counted: Distances) -> Walk:
+    shape, _, strides, moves, first_cell, cells, geometry = maze
     first = sum(map(mul, start, strides), first_cell)
     last = sum(map(mul, goal, strides), first_cell) if goal else -1
-    words = guarded.empty()
-    words[inner] = positions
-    flood, room, steps = choose(_flood, math.prod(grid.shape) / 4), 1 << 14, -1
+    flood, unseen, room, steps = choose(_flood, cells / 4), np.zeros(cells, np.uint8), FIRST_FRONT, -1
     while steps < 0:
-        unseen = np.unpackbits(words.view(np.uint8), -1, geometry[2], "little").ravel()
-        cell, steps = flood(unseen, geometry, moves, first, last, np.empty(room, np.int32), counted)
-        room *= 16
-    row, x = divmod(cell - first_cell, geometry[2])
-    return Walk((x, row % guarded.height, row // guarded.height)[: len(start)], steps)
+        fronts = np.empty(2 * room, np.uint32)
+        cell, steps = flood(positions.ravel(), unseen, geometry, moves, first_cell, first, last, fronts, counted)
+        room *= 15
+    row, x = divmod(cell - first_cell, shape[-1])
+    return Walk((x, row % shape[-2], row // shape[-2])[: len(start)], steps)
 
 
 @inline
 def _wrapped(cell: int, move: int, geometry: Geometry) -> int:
     """Where a move leads on a map that wraps."""
-    width, height, pitch, _ = geometry
-    row, x = divmod(cell + move, pitch)
+    width, height, _, _ = geometry
+    row, x = divmod(cell + move, width + 1)
     return cell + move - move * (width if x >= width else height if row == 0 or row > height else 0)
 
 
 @itemwise
 def _flood(
-    unseen: NDArray[np.uint8], geometry: Geometry, moves: tuple[int, ...], start: int, goal: int,
-    ring: NDArray[np.int32], counted: Distances,
+    positions: Words, unseen: NDArray[np.uint8], geometry: Geometry, moves: tuple[int, ...], first_cell: int,
+    start: int, goal: int, fronts: NDArray[np.uint32], counted: Distances,
 ) -> tuple[int, int]:  # fmt: skip
-    """Returns the last cell reached and its distance, which is -1 if the frontier outgrew `ring`."""
-    mask, counting, wrap, eager = len(ring) - 1 & UNSIGNED, len(counted) > 0, geometry[3], is_compiled()
-    index = INDEX if len(unseen) <= INDEX else UNSIGNED
-    unseen[start] = 0
-    ring[0] = cell = start
-    head, tail, level = 0, 1, 0
-    while head < tail:
-        if (tail - head) * len(moves) >= mask - len(moves):
-            return cell, -1
-        arrived = goal >= 0 and not unseen[goal]
-        first, head = head, tail
-        for item in range(first, head):
-            cell = ring[item & mask]
-            if counting:
-                counted[cell - cell // geometry[2] & index] = level
+    """Returns the last cell reached and its distance, which is -1 if a front outgrew its half of `fronts`."""
+    (width, height, pitch, wrap), eager = geometry, is_compiled()
+    stride = pitch >> 6
+    for z in range(len(positions) // (height * stride)):
+        layer = positions[z * height * stride : (z + 1) * height * stride]
+        unpack_rows(layer, stride, unseen[first_cell + z * (height + 2) * (width + 1) :], width + 1)
+    now, then, fresh = fronts[: len(fronts) >> 1], fronts[len(fronts) >> 1 :], unchecked(unseen)
+    fresh[start], now[0], size, level = 0, start, 1, 0
+    while size * len(moves) < len(then):
+        front, after, size = now[:size], unchecked(then), 0
+        if len(counted):
+            for cell in front:
+                counted[cell] = level
+        if goal >= 0 and not fresh[goal]:
+            return goal, level
+        for cell in front:
             for move in moves:
                 near = _wrapped(cell, move, geometry) if wrap else cell + move
-                if eager or unseen[near]:  # compiled, writing in vain is quicker than asking
-                    ring[tail & mask] = near
-                    tail += unseen[near & index]
-                    unseen[near & index] = 0
-        level += 1
-        if arrived:
-            break
-    return cell, level - 1
+                if eager or fresh[near]:  # compiled, writing in vain is quicker than asking
+                    after[size] = near
+                    size += fresh[near]
+                    fresh[near] = 0
+        if not size:
+            return int(front[-1]), level
+        now, then, level = then, now, level + 1
+    return start, -1

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cavegen.core.errors import CavegenError
-from cavegen.core.kernels import if_compiled, kernel, runs_compiled
-from cavegen.core.kernels.words import Words, popcount
+from cavegen.core.kernels import choose, if_compiled, kernel, runs_compiled
+from cavegen.core.kernels.words import ONE, Word, Words, lanes, popcount, unpack_rows
 from cavegen.core.limits import check_size
 
 Cells = NDArray[np.bool_]
@@ -52,6 +52,10 @@ class Grid:
 
     def unpack(self, words: Words) -> Cells:
         """The cells of a packed map, as a new array."""
+        if words.size > FEW_WORDS and runs_compiled():
+            cells = np.empty((*words.shape[:-1], self.width), _TRUTH)
+            if if_compiled(_unpack)(words.ravel(), words.shape[-1], cells.ravel(), self.width):
+                return cells
         return np.unpackbits(words.view(_BYTE), -1, self.width, "little").view(_TRUTH)
 
     def words_of(self, points: Sequence[Sequence[int]]) -> Words:
@@ -134,20 +138,30 @@ class Grid:
             else:
                 target[-by:] = source[: by or None]
             return moved
-        source, target = words.ravel(), moved.ravel()
-        skip, bits = divmod(abs(by), 64)
-        kept = len(source) - skip
-        if by > 0:
-            np.right_shift(source[skip:], bits, out=target[:kept])
-            target[: kept - 1] |= source[skip + 1 :] << (64 - bits)
-        else:
-            np.left_shift(source[:kept], bits, out=target[skip:])
-            target[skip + 1 :] |= source[: kept - 1] >> (64 - bits)
+        last = _columns(self.stride, 0, self.width)[-1]
+        choose(_slide_bits, 10 + words.size / 200)(words.ravel(), moved.ravel(), by, self.stride, last)
         if abs(by) > self.pitch - self.width:  # far enough to bring in cells of another row
             moved &= _columns(self.stride, max(0, -by), self.width - max(0, by))
-        else:
-            moved[..., -1] &= _columns(self.stride, 0, self.width)[-1]
         return moved
+
+
+@kernel
+def _slide_bits(source: Words, target: Words, by: int, stride: int, last: Word) -> None:
+    """Bit `i` of `target`, which is clear, takes bit `i + by` of `source`. The last word of each row is masked."""
+    skip, near, far = abs(by) >> 6, np.uint64(abs(by) & 63), np.uint64(~abs(by) & 63)
+    if by > 0:
+        here, after = source[skip:], source[skip + 1 :]
+        for i in lanes(len(after)):
+            target[i] = here[i] >> near | after[i] << ONE << far
+        target[len(after)] = source[-1] >> near
+    else:
+        here, after = source[1:], target[skip + 1 :]
+        for i in lanes(len(after)):
+            after[i] = here[i] << near | source[i] >> ONE >> far
+        target[skip] = source[0] << near
+    ends = target[stride - 1 :: stride]
+    for i in lanes(len(ends)):
+        ends[i] &= last
 
 
 @lru_cache(maxsize=32)
@@ -170,6 +184,12 @@ def _count(words: Words) -> int:
     for index in range(len(words)):
         cells += popcount(words[index])
     return cells
+
+
+@kernel
+def _unpack(words: Words, stride: int, cells: Cells, width: int) -> bool:
+    unpack_rows(words, stride, cells, width)
+    return True
 
 
 def same(words: Words, others: Words) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cavegen.automaton.chances import add_gradient, noise_term, threshold_of
-from cavegen.automaton.fill import CERTAIN, Thresholds, random_walls
+from cavegen.automaton.fill import Thresholds, random_walls
 from cavegen.automaton.noise import fractal_noise
 from cavegen.core.grid import Grid, grid_of
 from cavegen.core.kernels.words import Words
@@ -13,7 +13,7 @@ from cavegen.model.draft import Draft
 from cavegen.model.recipe import Recipe
 from cavegen.model.rock import Chances
 
-BAND_CELLS = 1 << 21  # thresholds take 32 times the room of packed cells, so they are made a band at a time
+BAND_CELLS = 1 << 21  # thresholds take 16 times the room of packed cells, so they are made a band at a time
 
 
 def fill(draft: Draft) -> Draft:
@@ -42,13 +42,11 @@ def _thresholds(shape: tuple[int, ...], recipe: Recipe, seed: Seed, x: int, y: i
         field = fractal_noise(stream_key(seed, "noise"), shape, scale, noise.octaves, tile, x, y)
         thresholds = noise_term(field, noise.strength)
     else:
-        thresholds = np.zeros(shape, np.int32)
+        thresholds = np.zeros(shape, np.int16)
     if isinstance(recipe.fill, Chances):
-        thresholds += np.frombuffer(recipe.fill.data, "<u2").reshape(recipe.shape)[y : y + shape[0]]
+        thresholds += np.frombuffer(recipe.fill.data, "<i2").reshape(recipe.shape)[y : y + shape[0]]
     else:
         thresholds += threshold_of(recipe.fill)
     if slope := recipe.gradient:
         add_gradient(thresholds, slope.direction, slope.strength, recipe.height, y)
-    np.maximum(thresholds, 0, out=thresholds)  # np.clip takes longer to start than a small map takes
-    np.minimum(thresholds, CERTAIN, out=thresholds)
     return thresholds

@@ -13,9 +13,11 @@ from types import FunctionType
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba.core import types
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
+from numba.core.types.misc import CPointer
 from numba.extending import intrinsic, overload, register_jitable
 
 from cavegen.core.kernels import listing, words
@@ -40,13 +42,46 @@ def _emit_lowest_bit(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
+def _emit_pointer(typing_context: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.make_array(array)(context, builder, args[0]).data
+
+    return (CPointer(array.dtype)(array), emit) if (array.ndim, array.layout) == (1, "C") else None
+
+
+def _emit_unpack_word(typing_context: Any, word: Any, cells: Any, start: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(context.get_data_type(cells.dtype), 64)
+        bits = builder.zext(builder.bitcast(args[0], ir.VectorType(ir.IntType(1), 64)), vector)
+        target = builder.gep(context.make_array(cells)(context, builder, args[1]).data, [args[2]])
+        builder.store(bits, builder.bitcast(target, vector.as_pointer()), align=1)
+
+    return types.void(types.uint64, cells, types.int64), emit
+
+
+def _unpack_rows(words: Any, stride: int, cells: Any, width: int) -> None:
+    """A word's 64 cells are written at once. Those past the end of a row are written again with the next row."""
+    rows = len(words) // stride
+    for row in range(rows):
+        for column in range(width + 63 >> 6):
+            word, start = words[row * stride + column], row * width + 64 * column
+            if start + 64 <= rows * width:
+                _unpack_word(word, cells, start)
+            else:
+                for bit in range(rows * width - start):
+                    cells[start + bit] = word >> numba.uint64(bit) & numba.uint64(1)
+
+
 _popcount, _lowest_bit = intrinsic(_emit_popcount), intrinsic(_emit_lowest_bit)
+_pointer, _unpack_word = intrinsic(_emit_pointer), intrinsic(_emit_unpack_word)
 _inlined = {"strict": False, "jit_options": {**_OPTIONS, "forceinline": True}}
 overload(words.popcount, **_inlined)(lambda word: lambda word: _popcount(word))
 overload(words.lowest_bit, **_inlined)(lambda word: lambda word: _lowest_bit(word))
+overload(words.unchecked, **_inlined)(lambda array: lambda array: _pointer(array))
 overload(words.is_compiled, **_inlined)(lambda: lambda: True)
 # Unsigned, so that no test for a negative index stands in the way of vector instructions.
 overload(words.lanes, **_inlined)(lambda count: lambda count: range(numba.uint64(max(count, 0))))
+overload(words.unpack_rows, strict=False, jit_options=_OPTIONS)(lambda words, stride, cells, width: _unpack_rows)
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]

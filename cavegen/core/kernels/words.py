@@ -1,7 +1,7 @@
-"""Operations on 64-bit words. The compiler swaps the first four for machine instructions."""
+"""Operations on 64-bit words. The compiler swaps the first six for machine instructions."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +10,13 @@ from cavegen.core.kernels.listing import inline
 
 Words = NDArray[np.uint64]
 Word = Any  # one uint64 or, in a plain loop over `lanes`, an array of them
+Array = TypeVar("Array", bound=NDArray[Any])
 
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
 LAST_BIT = np.uint64(63)
 ALL = np.uint64(2**64 - 1)
-UNSIGNED = 2**62 - 1  # `index & UNSIGNED` spares a hot loop numba's test for a negative index
+UNSIGNED = 2**62 - 1  # `index & UNSIGNED` is known not to be negative, which makes indexing and division quicker
 
 
 def popcount(word: Word) -> int:
@@ -36,6 +37,20 @@ def is_compiled() -> bool:
 def lanes(count: int) -> Iterable[Any]:
     """`range(count)` for a loop whose turns are independent. Plain, it is one turn that numpy does all at once."""
     return (slice(0, count),)
+
+
+def unchecked(array: Array) -> Array:
+    """A flat, contiguous array, for a hot loop that only reads and writes single items at indexes of 0 or more.
+
+    Compiled, it is a bare pointer, which spares each access numba's test for a negative index.
+    """
+    return array
+
+
+def unpack_rows(words: Words, stride: int, cells: NDArray[Any], width: int) -> None:
+    """Cut flat `words` into rows of `stride`, and write the first `width` bits of each to flat `cells`, as 0 or 1."""
+    rows = np.unpackbits(words.view(np.uint8).reshape(-1, 8 * stride), 1, width, "little")
+    np.asarray(cells)[: rows.size] = rows.ravel()
 
 
 @inline
