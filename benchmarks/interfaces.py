@@ -10,7 +10,7 @@ import logging
 import os
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -104,10 +104,12 @@ def command(size):
     lines += [f"generate depths {option} new.{name}" for name in ("tmx", "tscn", "ldtk") for option in ("-o", "--into")]
     lines += ["generate depths -o new.png", "convert rough.txt --repair --furnish depths -o furnished.tmx"]
     lines += ["inspect level.tmx --draw zones -o zones.png", "inspect shafts.tmx --draw jumps -o jumps.png"]
+    lines += ["bake underworld -o {seed}.world"]
     Path(SHEET.name).write_bytes(SHEET.read_bytes())
+    start = partial(process, sys.executable, "-m", "cavegen")
     for line in lines:
-        sized = ["--size", "{}x{}".format(*size), "--seed", 7] * line.startswith("generate")
-        yield f"`{line}`", process(sys.executable, "-m", "cavegen", *line.split(), *sized)
+        sized = ["--size", "{}x{}".format(*size), "--seed", 7] * line.startswith(("generate", "bake"))
+        yield f"`{line}`", lambda seed, line=line, sized=sized: start(*line.format(seed=seed).split(), *sized)(seed)
 
 
 def studio(size):

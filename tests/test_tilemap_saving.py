@@ -9,6 +9,7 @@ from tilemaps import AWKWARD, assert_same_cave, awkward_cave, sample_cave
 
 import cavegen
 from cavegen import Cave, CavegenError
+from cavegen.formats.streaming import decimals, joined
 
 READABLE = pytest.mark.parametrize("suffix", ["tmx", "tmj", "ldtk"])
 WRITABLE = pytest.mark.parametrize("suffix", ["tmx", "tmj", "ldtk", "tscn"])
@@ -124,3 +125,8 @@ def test_a_failed_export_harms_nothing(tmp_path, suffix, monkeypatch):
 def test_a_cave_too_large_for_its_format_is_refused(tmp_path, suffix, shape):
     with pytest.raises(CavegenError, match=r"32,767|536,870,888"):
         Cave(np.ones(shape, bool)).save(tmp_path / f"a.{suffix}")
+
+
+def test_whole_numbers_are_spelled_as_python_spells_them():
+    numbers = np.array([0, 7, 999, 1000, 1001, 10**6, 10**6 + 7, 20_000_300, 2**40])
+    assert joined(*decimals(numbers), np.full(len(numbers), b" ")).decode().split() == [*map(str, numbers)]

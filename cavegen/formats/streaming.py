@@ -1,6 +1,7 @@
 """Millions of numbers as text, a band at a time, and JSON documents with such text inside."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -20,6 +21,23 @@ def bands(grid: NDArray[Any]) -> Iterator[tuple[int, NDArray[Any]]]:
 def joined(*columns: NDArray[np.bytes_]) -> bytes:
     """For each place in turn, the texts of all the columns."""
     return np.rec.fromarrays(list(columns)).tobytes().translate(None, b"\0")
+
+
+def decimals(numbers: NDArray[Any]) -> list[NDArray[np.bytes_]]:
+    """Columns for `joined` that spell whole numbers, three digits in each. numpy's own conversion is far slower."""
+    columns, table = list[NDArray[np.bytes_]](), _groups_of_digits()
+    while not columns or numbers.any():
+        higher = numbers // 1000
+        kind = np.where(higher > 0, 1000, 2000 * (numbers == 0) * bool(columns))
+        columns.append(table.take(numbers - 1000 * higher + kind))
+        numbers = higher
+    return columns[::-1]
+
+
+@cache
+def _groups_of_digits() -> NDArray[np.bytes_]:
+    """Those that start a number, those within one, and none."""
+    return np.array([form % number for form in (b"%d", b"%03d") for number in range(1000)] + [b""], "S4")
 
 
 def without_last(pieces: Iterable[bytes], ending: bytes) -> Iterator[bytes]:

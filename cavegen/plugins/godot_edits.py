@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -25,7 +26,7 @@ from cavegen.formats.godot.reading import read_cave
 from cavegen.formats.godot.scene import parsing_scene
 from cavegen.formats.godot.terrains import TerrainId, TileSet
 from cavegen.formats.godot.tree import Site, Tree
-from cavegen.formats.godot.values import Call, Raw, Tiles
+from cavegen.formats.godot.values import ENCODING, Call, Raw, Tiles
 from cavegen.formats.layers import WALLS, Choice, distinct
 from cavegen.formats.options import SaveOptions
 from cavegen.formats.spots import ENDS
@@ -124,7 +125,7 @@ class _Job:
             return self._preview()
         canvas, message = self._generate() if self.question.job == "generate" else self._change()
         put(canvas.images)
-        (folder / "edits.tres").write_bytes(b"".join(_edits_of(canvas).pieces()))
+        (folder / "edits.tres").write_bytes(b"".join(_edits_of(canvas, folder).pieces()))
         links = (each for each in self.tree.document.sections if each.field("type") == "Texture2D")
         images = [each.field("path") for each in links]
         return {
@@ -221,12 +222,12 @@ class _Job:
         return canvas, message
 
 
-def _edits_of(canvas: Canvas) -> Document:
+def _edits_of(canvas: Canvas, folder: Path) -> Document:
     """A resource that lists the changes, which Godot can load on a thread."""
     document = canvas.tree.document
     new = [each for each in document.resources.values() if not each.lines]
     inner = [Call("SubResource", (each.field("id"),)) for each in new if each.kind == "sub_resource"]
-    nodes = [*_changed_nodes(canvas.tree)]
+    nodes = [*_changed_nodes(canvas.tree, (folder / f"{number}.cells" for number in count()))]
     scenes = {document.resource(node.get("type")) for node in nodes}
     for scene in filter(None, scenes - {*new}):
         new.append(Section("ext_resource", type="PackedScene", path=scene.field("path"), id=scene.field("id")))
@@ -236,7 +237,7 @@ def _edits_of(canvas: Canvas) -> Document:
     return Document([Section("gd_resource", type="Resource", format=4), *new, edits])
 
 
-def _changed_nodes(tree: Tree) -> Iterator[dict[str, object]]:
+def _changed_nodes(tree: Tree, files: Iterator[Path]) -> Iterator[dict[str, object]]:
     before = {
         child: other.path
         for each in tree.root.walk()
@@ -245,7 +246,7 @@ def _changed_nodes(tree: Tree) -> Iterator[dict[str, object]]:
     for branch in tree.root.walk():
         section = branch.section
         names = [*section.properties, *(section.changed - section.properties.keys())]
-        properties = {name: _as_sent(section, name) for name in names if name in section.changed}
+        properties = {name: _as_sent(section, name, files) for name in names if name in section.changed}
         if branch.parent and not section.lines:
             place = {"parent": branch.parent.path, "after": before.get(branch, "")}
             yield {
@@ -258,9 +259,10 @@ def _changed_nodes(tree: Tree) -> Iterator[dict[str, object]]:
             yield {"path": branch.path, "properties": properties}
 
 
-def _as_sent(section: Section, name: str) -> object:
-    """A tile set that the editor already has goes by its number."""
+def _as_sent(section: Section, name: str, files: Iterator[Path]) -> object:
+    """A tile set that the editor has goes by its number. Cells go in a file, since Godot parses text slowly."""
     value = section.properties.get(name, "null")
     if isinstance(value, Tiles):
-        return value
+        (file := next(files)).write_bytes(b"".join([ENCODING, *value.records()]))
+        return file.as_posix()
     return int(section.get(name)[1][0].removeprefix(_OPEN)) if name == "tile_set" and _OPEN in value else Raw(value)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from cavegen.analysis.outlines import rectangles
 from cavegen.formats.godot.values import Raw, Resource
-from cavegen.formats.streaming import comma_rows
+from cavegen.formats.streaming import decimals, joined
 from cavegen.model.draft import Draft
 
 _Numbers = NDArray[np.int64]
@@ -27,7 +27,7 @@ def navigation_of(cave: Draft, width: int, height: int) -> Resource:
     corners = corners[np.diff(corners, prepend=-1) > 0]
     rows, columns = np.divmod(corners, span)
     points = np.stack([_pixels(columns, width, min(width, height)), _pixels(rows, height, min(width, height))], 1)
-    vertices = b"".join(comma_rows(points.reshape(1, -1))).decode() if points.size else ""
+    vertices = joined(*decimals(points.ravel()), np.full(points.size, b","))[:-1].decode()
     rings = _rings(corners, span, x, y, x + wide, y + high)
     properties = {"vertices": f"PackedVector2Array({vertices})", "polygons": f"Array[PackedInt32Array]([{rings}])"}
     return Resource("NavigationPolygon", "navigation", {name: Raw(text) for name, text in properties.items()})
@@ -54,6 +54,7 @@ def _rings(corners: _Numbers, span: int, left: _Numbers, top: _Numbers, right: _
         steps = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
         numbers.append(places[first[owner] + steps * np.sign(last - first)[owner]])
     owner = np.concatenate(owners)
-    texts = [*map(str, np.concatenate(numbers)[np.argsort(owner, kind="stable")].tolist())]
-    ends = np.cumsum(np.bincount(owner)).tolist()
-    return ", ".join(f"PackedInt32Array({','.join(texts[a:b])})" for a, b in zip([0, *ends], ends, strict=False))
+    order = np.argsort(owner, kind="stable")
+    ends = np.array([b",", b";"]).take(np.diff(owner[order], append=-1) != 0)
+    text = joined(*decimals(np.concatenate(numbers)[order]), ends).decode()
+    return f"PackedInt32Array({text[:-1].replace(';', '), PackedInt32Array(')})" if text else ""

@@ -15,6 +15,7 @@ Codes = NDArray[np.int64]
 
 EMPTY = -1
 MAX_SIDE = 32767
+ENCODING = bytes(2)  # its version, which comes before the cells of a layer
 CELL = np.dtype([("x", "<i2"), ("y", "<i2"), ("code", "<i8")])
 _PACKED_CELL = np.dtype([("place", "<u4"), ("code", "<i8")])
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
@@ -80,7 +81,7 @@ class Tiles(NamedTuple):
     def pieces(self) -> Iterator[bytes]:
         """Their text."""
         yield b'PackedByteArray("'
-        pending = bytes(2)  # the version of the encoding
+        pending = ENCODING
         for records in self.records():
             data = pending + records
             yield base64.b64encode(data[:-2])  # whole groups of three bytes, so that the bands join up

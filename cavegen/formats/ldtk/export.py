@@ -17,7 +17,7 @@ from cavegen.formats.ldtk.reading import terrain_identifiers
 from cavegen.formats.ldtk.settings import Node
 from cavegen.formats.level import OBJECT_LAYERS, THINGS, Level, layer_of
 from cavegen.formats.spots import ENDS, Link, Spot, Value
-from cavegen.formats.streaming import bands, comma_rows, joined, json_array, without_last
+from cavegen.formats.streaming import bands, comma_rows, decimals, joined, json_array, without_last
 from cavegen.model.themes import THEMES, Color
 from cavegen.render.autotile import BLOB_MASKS, TileIds, blob_of, neighbour_masks
 from cavegen.render.sheet import TileSheet
@@ -138,8 +138,8 @@ class Builder:
                 if rules is None or grid.values is None
                 else [rules[grid.values[y, x].astype(int) * len(BLOB_MASKS) + shapes[y, x]]]
             )
-            cells = (y * width + x).astype(f"S{len(str(width * len(tiles)))}")
-            return joined(lefts[x], tops[y], texts[ids], *rule, cells, np.full(len(x), b'],"a":1},\n'))
+            cells = decimals(y * width + x)
+            return joined(lefts[x], tops[y], texts[ids], *rule, *cells, np.full(len(x), b'],"a":1},\n'))
 
         return without_last((text_of(*band) for band in bands(tiles)), b",\n")
 

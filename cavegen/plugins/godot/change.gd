@@ -32,6 +32,8 @@ func _init(root: Node, edits: Resource, tile_sets: Array[TileSet]) -> void:
 			var value: Variant = edit.properties[name]
 			if name == "tile_set" and value is int:
 				value = tile_sets[value]
+			elif name == "tile_map_data" and value is String:
+				value = FileAccess.get_file_as_bytes(value)
 			elif value == null and not name.begins_with("metadata/"):
 				value = ClassDB.class_get_property_default_value(node.get_class(), name)
 			_settings.append({"node": node, "name": name, "old": node.get(name), "new": value})
