@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.analysis.skeleton import Bytes, Shape, Skeleton, Widths, beside
-from cavegen.connect.labelling import Numbers, find_root
+from cavegen.connect.labelling import find_root
 from cavegen.core.grid import Point
 from cavegen.core.kernels import choose, itemwise
+from cavegen.core.kernels.words import UInt32s
 from cavegen.core.lazy import lazy
 
 Necks = NDArray[np.int32]  # a row for each: the cells at the two ends of a link
@@ -117,7 +118,7 @@ class ChamberGraph:
 
 
 @itemwise
-def _climb(links: Bytes, widths: Widths, shape: Shape, parents: Numbers, unused: Bytes, peaks: Numbers) -> int:
+def _climb(links: Bytes, widths: Widths, shape: Shape, parents: UInt32s, unused: Bytes, peaks: UInt32s) -> int:
     """Make each cell's parent its widest linked neighbour, the earliest on a tie, and strike that link off.
 
     Positions with no wider neighbour are listed in `peaks`.
@@ -152,7 +153,7 @@ def _list_necks(starts: NDArray[np.intp], unused: Bytes, shape: Shape, necks: Ne
 
 
 @itemwise
-def _merge(necks: Necks, widths: Widths, parents: Numbers, ends: Necks) -> None:
+def _merge(necks: Necks, widths: Widths, parents: UInt32s, ends: Necks) -> None:
     """Unite basins over their necks, which come widest first. Then list the centres that each neck lies between."""
     for neck in range(len(necks)):
         narrowest = min(widths[necks[neck, 0]], widths[necks[neck, 1]])
@@ -166,14 +167,14 @@ def _merge(necks: Necks, widths: Widths, parents: Numbers, ends: Necks) -> None:
 
 
 @itemwise
-def _label(parents: Numbers, labels: NDArray[np.int32]) -> None:
+def _label(parents: UInt32s, labels: NDArray[np.int32]) -> None:
     for cell in range(len(labels)):
         labels[cell] = labels[find_root(parents, cell)]
 
 
 @itemwise
 def _find_bridges(
-    ends: NDArray[np.intp], sets: Numbers, groups: Numbers, degrees: NDArray[np.int64], edges: NDArray[np.int64],
+    ends: NDArray[np.intp], sets: UInt32s, groups: UInt32s, degrees: NDArray[np.int64], edges: NDArray[np.int64],
     parents: NDArray[np.int64], ranks: NDArray[np.int64], bridges: NDArray[np.bool_],
 ) -> None:  # fmt: skip
     """Take a spanning forest for bridges, then strike off those that lie on the cycle of any other edge."""

@@ -11,6 +11,7 @@ from cavegen.analysis.outlines import MAX_SMOOTH
 from cavegen.core.errors import CavegenError, check_whole
 from cavegen.core.grid import Cells
 from cavegen.core.kernels import choose, kernel
+from cavegen.core.kernels.words import Int64s
 
 MAX_VERTICES = 1 << 24
 _SLIDE = 0.4  # how far smoothing may move a vertex toward the centre of a cell: never onto it
@@ -21,7 +22,6 @@ Vectors = NDArray[np.float32]
 Sums = NDArray[np.float64]
 Bytes = NDArray[np.uint8]
 Corners = NDArray[np.int32]
-Numbers = NDArray[np.int64]
 
 
 class Mesh(NamedTuple):
@@ -66,7 +66,7 @@ def surface_of(walls: Cells, smooth: int = 0) -> Mesh:
 
 @kernel
 def _march(
-    cubes: Numbers, codes: Bytes, strides: Numbers, offsets: Numbers, counts: Numbers, recent: Corners,
+    cubes: Int64s, codes: Bytes, strides: Int64s, offsets: Int64s, counts: Int64s, recent: Corners,
     points: Vectors, axes: Bytes, triangles: Corners,
 ) -> None:  # fmt: skip
     """From the last cube to the first, so that a cube's vertices all exist, and are among the `recent` by key."""

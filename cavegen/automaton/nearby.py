@@ -3,17 +3,15 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavegen.automaton.rules import Rule
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import choose, kernel, runs_compiled
 from cavegen.core.kernels.threads import in_bands
-from cavegen.core.kernels.words import ALL, ZERO, Words, add_bits, below, lanes, pick, spread
+from cavegen.core.kernels.words import ALL, ZERO, Int64s, Words, add_bits, below, lanes, pick, spread
 
 MOST_RADIUS = 3  # so that a row's count has three digits, and a neighbourhood's six
 BAND_WORDS = 2048  # eleven planes of this size stay in a core's cache
-Table = NDArray[np.int64]
 
 
 def suits_nearby(grid: Grid, rule: Rule) -> bool:
@@ -39,7 +37,7 @@ def step_nearby(grid: Grid, words: Words, rule: Rule, steps: int, outside: bool)
 
 
 @lru_cache(maxsize=32)
-def _tables_of(rule: Rule) -> tuple[Table, Table]:
+def _tables_of(rule: Rule) -> tuple[Int64s, Int64s]:
     """How far each row of the neighbourhood reaches; and as (alive, least, most), the totals that give a live cell."""
     reaches = [rule.reach(dy) if abs(dy) <= rule.radius else -1 for dy in range(-MOST_RADIUS, MOST_RADIUS + 1)]
     totals = [
@@ -53,7 +51,7 @@ def _tables_of(rule: Rule) -> tuple[Table, Table]:
 
 @kernel
 def _step_rows(
-    words: Words, result: Words, planes: Words, reaches: Table, totals: Table, width: int, stride: int, outside: int,
+    words: Words, result: Words, planes: Words, reaches: Int64s, totals: Int64s, width: int, stride: int, outside: int,
     top: int, bottom: int,
 ) -> None:  # fmt: skip
     """Planes 0 to 2 count along rows, 3 to 8 add up those rows, and 9 and 10 are the cells before and after."""

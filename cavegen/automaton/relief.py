@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import choose, inline, kernel
-from cavegen.core.kernels.words import Word, Words, lanes
+from cavegen.core.kernels.words import Int64s, Word, Words, lanes
 from cavegen.core.seeds import GOLDEN, fold, mix
 
 Heights = NDArray[np.uint16]
-Numbers = NDArray[np.int64]
 Octave = tuple[int, int, int]  # the width and height of its hills, in cells, and its weight
 
 STEP = 4  # cells from one height to the next
@@ -77,7 +76,7 @@ def _probes(grid: Grid) -> NDArray[np.uint32]:
 
 
 @lru_cache(maxsize=64)
-def _terms(octaves: tuple[Octave, ...], grain: int, periods: tuple[int, int]) -> tuple[Numbers, int]:
+def _terms(octaves: tuple[Octave, ...], grain: int, periods: tuple[int, int]) -> tuple[Int64s, int]:
     """A row for each octave: the hills in a period and the pace over them, across and then down, and its height.
 
     Apart from those, the height of the grain.
@@ -95,13 +94,13 @@ def _terms(octaves: tuple[Octave, ...], grain: int, periods: tuple[int, int]) ->
 
 
 @lru_cache(maxsize=8)
-def _counting(count: int) -> Numbers:
+def _counting(count: int) -> Int64s:
     return np.arange(count, dtype=np.int64)
 
 
 @kernel
 def _make_hills(
-    heights: Heights, key: Word, terms: Numbers, grain: int, x: int, y: int, counting: Numbers,
+    heights: Heights, key: Word, terms: Int64s, grain: int, x: int, y: int, counting: Int64s,
     scratch: NDArray[np.int32], lines: Heights,
 ) -> None:  # fmt: skip
     """Value noise. Each line of hilltops is blended along x once, and a row blends the two lines it lies between."""
@@ -131,9 +130,7 @@ def _make_hills(
 
 
 @kernel
-def _blend_line(
-    line: Heights, key: Word, terms: Numbers, x: int, counting: Numbers, scratch: NDArray[np.int32]
-) -> None:
+def _blend_line(line: Heights, key: Word, terms: Int64s, x: int, counting: Int64s, scratch: NDArray[np.int32]) -> None:
     """Each line has its hills in other places, so that no lattice shows."""
     before, eased, tops = scratch[0], scratch[1], scratch[2]
     across, pace = terms[0], terms[1]

@@ -13,7 +13,7 @@ from cavegen.automaton.moore import step_rows, step_rows_held, table_of
 from cavegen.automaton.nearby import step_nearby, suits_nearby
 from cavegen.automaton.rules import Rule, parse_rule
 from cavegen.core.errors import check_choice, check_whole
-from cavegen.core.grid import Cells, Grid, as_cells, grid_of
+from cavegen.core.grid import Cells, Grid, as_cells, grid_of, same
 from cavegen.core.kernels import choose
 from cavegen.core.kernels.threads import in_bands
 from cavegen.core.kernels.words import Words
@@ -78,7 +78,7 @@ def advance(
             words = pins.hold(words)
         steps, since = steps - taken, since + taken
         if since % 2 == 0:  # so that period 2 also counts as settled
-            if steps >= since and np.array_equal(words, earlier):
+            if steps >= since and same(words, earlier):
                 steps %= since
             earlier, since = words, 0
     return words

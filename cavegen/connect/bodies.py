@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, clear_bit, get_bit, set_bit
 from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION, RunTable
 from cavegen.connect.regions import Regions
 from cavegen.core.grid import KEPT_MASK_WORDS, Grid, count
 from cavegen.core.kernels import choose, itemwise, kernel
-from cavegen.core.kernels.words import Words, lanes
+from cavegen.core.kernels.words import Int64s, Words, lanes
 
 SMALL_BODY = 9  # up to this side, shifting a map by every cell of the body is quicker than doubling the shift
 
@@ -100,9 +99,7 @@ def cover_flat(positions: Words, floor: Words, wide: Words, stride: int, passage
 
 
 @itemwise
-def _count_covers(
-    runs: RunTable, marks: Bitmap, geometry: Geometry, passage: int, layers: int, areas: NDArray[np.int64]
-) -> None:
+def _count_covers(runs: RunTable, marks: Bitmap, geometry: Geometry, passage: int, layers: int, areas: Int64s) -> None:
     """Set `areas` to the cells covered, for each region among `runs`, which are sorted by region."""
     first = 0
     for last in range(len(runs)):

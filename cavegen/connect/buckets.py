@@ -7,9 +7,9 @@ and the first place of a chunk says where the stack went on before it.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavegen.core.kernels import inline
+from cavegen.core.kernels.words import Int64s
 
 COSTS = 128  # more than any one step costs
 CHUNK = 64
@@ -19,8 +19,8 @@ _FREE, _USED = COSTS, COSTS + 1  # after the buckets' tops: a chain of spare chu
 class Buckets(NamedTuple):
     """A queue. An empty bucket has a top of 0."""
 
-    tops: NDArray[np.int64]  # for each bucket, the place in `pool` after its last item
-    pool: NDArray[np.int64]
+    tops: Int64s  # for each bucket, the place in `pool` after its last item
+    pool: Int64s
 
 
 def buckets_for(items: int) -> Buckets:
@@ -36,7 +36,7 @@ def clear(queue: Buckets) -> None:
 
 
 @inline
-def push(tops: NDArray[np.int64], pool: NDArray[np.int64], room: int, cost: int, item: int) -> bool:
+def push(tops: Int64s, pool: Int64s, room: int, cost: int, item: int) -> bool:
     """Add an item. Returns whether it fitted the pool, whose length is `room`."""
     bucket = cost & COSTS - 1
     top = tops[bucket]
@@ -54,7 +54,7 @@ def push(tops: NDArray[np.int64], pool: NDArray[np.int64], room: int, cost: int,
 
 
 @inline
-def pop_chunk(tops: NDArray[np.int64], pool: NDArray[np.int64], cost: int) -> range:
+def pop_chunk(tops: Int64s, pool: Int64s, cost: int) -> range:
     """Take the newest items of a bucket that has some. Returns their places in `pool`, good until the next push."""
     top = tops[cost & COSTS - 1]
     chunk = top - 1 & -CHUNK

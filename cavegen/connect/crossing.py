@@ -9,17 +9,15 @@ search of Mikami and Tabuchi. Each round they look farther, so few ever search a
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import INDEX, Bitmap, Geometry, bit_at, bitmap, cell_at, clear_bit, get_bit, set_bit
-from cavegen.connect.labelling import Numbers, find_root, piece_at
+from cavegen.connect.labelling import find_root, piece_at
 from cavegen.connect.margins import grown
 from cavegen.connect.regions import Regions
 from cavegen.core.grid import count
 from cavegen.core.kernels import choose, inline, itemwise, kernel
-from cavegen.core.kernels.words import ONE, Words, lowest_bit
+from cavegen.core.kernels.words import ONE, Int32s, UInt32s, Words, lowest_bit
 
-Table = NDArray[np.int32]
 X, Y, BEFORE, COST, AXIS = range(5)  # a step of a search: its position, the step before, the cost so far, and its axis
 GROUP, NEXT = 2, 3  # a bank has a position, a group, and the next bank of that group
 FACED, LATER = range(2)  # a sight, back from a bank along an axis, has the group that it faces and the next sight
@@ -38,18 +36,18 @@ class _Maps(NamedTuple):
     seen: Bitmap  # the gaps that a search has crossed sideways, and after them those that it has crossed up or down
     built: Bitmap
     starts: Words
-    before: Numbers
-    labels: Numbers
+    before: UInt32s
+    labels: UInt32s
 
 
 class _Tables(NamedTuple):
-    banks: Table
-    sights: Table  # two for each bank
-    due: Table  # for each cost, the first of the sights that may be so cheap
-    latest: Table  # for each column, the last bank that was listed in it
-    groups: Table
-    parents: Numbers  # union-find over the groups
-    steps: Table
+    banks: Int32s
+    sights: Int32s  # two for each bank
+    due: Int32s  # for each cost, the first of the sights that may be so cheap
+    latest: Int32s  # for each column, the last bank that was listed in it
+    groups: Int32s
+    parents: UInt32s  # union-find over the groups
+    steps: Int32s
 
 
 def spans(regions: Regions, kept: Words, allowed: Words) -> Words:
@@ -67,7 +65,7 @@ def spans(regions: Regions, kept: Words, allowed: Words) -> Words:
             np.zeros(grid.width, np.int32), np.zeros((regions.count, 4), np.int32),
             np.arange(regions.count, dtype=np.uint32), np.empty((room, 5), np.int32),
         )  # fmt: skip
-        if choose(_join, banks.size / 5 + 10 * total)(banks.ravel(), maps, grid.geometry, tables, regions.main):
+        if choose(_build_all, banks.size / 5 + 10 * total)(banks.ravel(), maps, grid.geometry, tables, regions.main):
             return built
         room *= 8
 
@@ -84,7 +82,7 @@ def _step_cost(allowed: Bitmap, geometry: Geometry, x: int, y: int, axis: int) -
 
 
 @itemwise
-def _join(bank_words: Words, maps: _Maps, geometry: Geometry, tables: _Tables, main: int) -> bool:
+def _build_all(bank_words: Words, maps: _Maps, geometry: Geometry, tables: _Tables, main: int) -> bool:
     """Build until all is joined that can be. False if `steps` ran out."""
     banks, _, _, _, groups, parents, steps = tables
     _list_banks(bank_words, maps, geometry[2], tables)
@@ -169,7 +167,7 @@ def _build_straight(maps: _Maps, geometry: Geometry, tables: _Tables) -> None:
 
 @kernel
 def _build_from(
-    maps: _Maps, geometry: Geometry, banks: Table, parents: Numbers, steps: Table, group: int, bank: int, least: int
+    maps: _Maps, geometry: Geometry, banks: Int32s, parents: UInt32s, steps: Int32s, group: int, bank: int, least: int
 ) -> int:
     """Build a bridge that costs less than `least` from a group to another, and return that one.
 

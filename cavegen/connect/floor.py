@@ -2,21 +2,17 @@
 
 from collections.abc import Sequence
 from operator import index
-from typing import Any, TypeVar
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from cavegen.connect import walking
 from cavegen.connect.bodies import positions_in
 from cavegen.connect.regions import Regions
 from cavegen.core.errors import CavegenError
-from cavegen.core.grid import Cells, Grid, Point
-from cavegen.core.kernels.words import Words
+from cavegen.core.grid import Cells, Grid, Point, count
+from cavegen.core.kernels.words import Array, Words
 from cavegen.core.lazy import lazy
-
-Array = TypeVar("Array", bound=NDArray[Any])
 
 
 class Floor(Struct, frozen=True, eq=False, dict=True):
@@ -44,7 +40,7 @@ class Floor(Struct, frozen=True, eq=False, dict=True):
     @lazy
     def has_room(self) -> bool:
         """Whether a body fits anywhere."""
-        return bool(np.count_nonzero(self.position_words))
+        return count(self.position_words) > 0
 
     @lazy
     def in_one_piece(self) -> bool:
@@ -116,7 +112,7 @@ class Floor(Struct, frozen=True, eq=False, dict=True):
 
 def read_only(array: Array) -> Array:
     """A view of a new array that not even `setflags` makes writable again."""
-    for owner in (array.base, array):
-        if isinstance(owner, np.ndarray):
-            owner.setflags(write=False)
+    array.setflags(write=False)
+    if isinstance(array.base, np.ndarray):
+        array.base.setflags(write=False)
     return array.view()

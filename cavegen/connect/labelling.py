@@ -12,16 +12,29 @@ from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Geometry
 from cavegen.core.kernels import inline, itemwise, kernel
-from cavegen.core.kernels.words import ALL, LAST_BIT, ONE, UNSIGNED, ZERO, Words, below, lowest_bit, popcount, unchecked
+from cavegen.core.kernels.words import (
+    ALL,
+    LAST_BIT,
+    ONE,
+    UNSIGNED,
+    ZERO,
+    Int32s,
+    Int64s,
+    UInt32s,
+    Words,
+    below,
+    lowest_bit,
+    popcount,
+    unchecked,
+)
 
-Numbers = NDArray[np.uint32]
 RunTable = NDArray[np.int64]  # a row for each run of cells
 FIRST_BIT, LENGTH, REGION = range(3)
 QUEUE = 256  # numbers of scratch for linking; one word adds at most 64
 
 
 @inline
-def find_root(parents: Numbers | NDArray[np.int32], item: int) -> int:
+def find_root(parents: UInt32s | Int32s, item: int) -> int:
     """The root of an item's set, halving the path to it."""
     while parents[item] != item:
         parents[item] = parents[parents[item]]
@@ -30,7 +43,7 @@ def find_root(parents: Numbers | NDArray[np.int32], item: int) -> int:
 
 
 @inline
-def piece_at(starts: Words, before: Numbers, bit: int) -> int:
+def piece_at(starts: Words, before: UInt32s, bit: int) -> int:
     """The number of the piece that holds a column of a strip, given as a bit of `starts`."""
     return int(before[bit >> 6]) + popcount(starts[bit >> 6] << np.uint64(63 - (bit & 63))) - 1
 
@@ -49,14 +62,14 @@ def _rows_of(strip: int, height: int) -> tuple[int, int]:
 
 
 @inline
-def _unite(parents: Numbers, first: int, second: int) -> None:
+def _unite(parents: UInt32s, first: int, second: int) -> None:
     """Roots are the earliest pieces of their sets, so a parent always comes before its child."""
     first, second = find_root(parents, first), find_root(parents, second)
     parents[max(first, second)] = min(first, second)
 
 
 @itemwise
-def number_pieces(words: Words, starts: Words, before: Numbers, height: int, stride: int) -> tuple[int, int]:
+def number_pieces(words: Words, starts: Words, before: UInt32s, height: int, stride: int) -> tuple[int, int]:
     """Mark where pieces start, and count those before each word. Returns the numbers of cells and of pieces."""
     pieces = cells = 0
     for strip in range(len(starts) // stride):
@@ -108,7 +121,7 @@ def _link_rows(maps: Any, stride: int, upper_row: int, lower_row: int, upper_str
 
 @itemwise
 def link_band(
-    words: Words, starts: Words, before: Numbers, parents: Numbers, queue: Numbers, geometry: Geometry, first: int,
+    words: Words, starts: Words, before: UInt32s, parents: UInt32s, queue: UInt32s, geometry: Geometry, first: int,
     last: int, seam: bool,
 ) -> None:  # fmt: skip
     """Link the strips from `first` to `last` to each other or, for the `seam`, to the strips before them."""
@@ -128,7 +141,7 @@ def link_band(
 
 @itemwise
 def label(
-    words: Words, starts: Words, before: Numbers, parents: Numbers, scratch: Numbers, minor: Words,
+    words: Words, starts: Words, before: UInt32s, parents: UInt32s, scratch: UInt32s, minor: Words,
     geometry: Geometry, bands: int,
 ) -> tuple[int, int, int, int]:  # fmt: skip
     """Make the links that threads have not, replace parents by region numbers, and copy minor regions to `minor`.
@@ -154,7 +167,7 @@ def label(
 
 
 @kernel
-def _number_regions(labels: Numbers, scratch: Numbers) -> tuple[int, int]:
+def _number_regions(labels: UInt32s, scratch: UInt32s) -> tuple[int, int]:
     """The main region is the one with most pieces, which makes it the cheapest to leave out of all further work."""
     parents, sizes, regions = unchecked(labels), unchecked(scratch), 0
     for piece in range(len(labels)):
@@ -175,7 +188,7 @@ def _number_regions(labels: Numbers, scratch: Numbers) -> tuple[int, int]:
 
 @kernel
 def _copy_minor(
-    words: Words, starts: Words, before: Numbers, labels: Numbers, main: int, minor: Words, height: int, stride: int
+    words: Words, starts: Words, before: UInt32s, labels: UInt32s, main: int, minor: Words, height: int, stride: int
 ) -> tuple[int, int]:
     cells = runs = word = end = passed = row_end = upper_start = lower_start = 0
     later = lower_mask = ZERO
@@ -215,8 +228,8 @@ def _copy_minor(
 
 @itemwise
 def list_runs(
-    minor: Words, starts: Words, before: Numbers, labels: Numbers, geometry: Geometry, runs: RunTable,
-    areas: NDArray[np.int64],
+    minor: Words, starts: Words, before: UInt32s, labels: UInt32s, geometry: Geometry, runs: RunTable,
+    areas: Int64s,
 ) -> None:  # fmt: skip
     """Fill in the runs of `minor`, and add their lengths to their regions' areas."""
     _, height, pitch, _ = geometry

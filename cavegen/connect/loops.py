@@ -3,14 +3,13 @@
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Bitmap, Geometry, bit_at, bitmap, cell_at
 from cavegen.connect.walking import Distances
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import choose, itemwise, kernel
 from cavegen.core.kernels.threads import in_bands
-from cavegen.core.kernels.words import Words, lowest_bit, unchecked
+from cavegen.core.kernels.words import Int32s, Int64s, Words, lowest_bit, unchecked
 
 LONGEST_GAP = 14  # cells of rock that a shortcut may cross
 LEAST_DETOUR = 3  # the way round must be this many times as long as the way through
@@ -46,8 +45,8 @@ def shortcuts(
 
 @itemwise
 def _rate_gaps(
-    positions: NDArray[np.int32], rock: Bitmap, distance: Distances, squares: NDArray[np.int64], geometry: Geometry,
-    reach: int, top: int, bottom: int, best: NDArray[np.int64], ends: NDArray[np.int64],
+    positions: Int32s, rock: Bitmap, distance: Distances, squares: Int64s, geometry: Geometry,
+    reach: int, top: int, bottom: int, best: Int64s, ends: Int64s,
 ) -> None:  # fmt: skip
     """Look down and then right from each shore. Keep the `best` score of each square in some rows, and its `ends`.
 

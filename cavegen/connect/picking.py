@@ -6,10 +6,9 @@ from numpy.typing import NDArray
 from cavegen.connect.bitmaps import INDEX, Geometry
 from cavegen.connect.solids import Ways, make_way
 from cavegen.core.kernels import itemwise, kernel
-from cavegen.core.kernels.words import lanes
+from cavegen.core.kernels.words import Int32s, Int64s, lanes
 
 Spots = NDArray[np.uint32]  # cells, numbered in reading order
-Numbers = NDArray[np.int32]
 # A map of closeness holds FAR less the distance, in x or y, to the nearest thing that wants a cell kept clear; or 0.
 FAR = 1 << 29
 DEEPEST = 22  # the most steps that a test for a dead end may take
@@ -28,7 +27,7 @@ def shuffle(spots: Spots, bits: int, salts: tuple[int, int, int]) -> None:
 
 
 @kernel
-def keep_summits(cells: NDArray[np.bool_], distance: Numbers, width: int) -> None:
+def keep_summits(cells: NDArray[np.bool_], distance: Int32s, width: int) -> None:
     """Clear the cells that lie beside one which is farther from spawn. The first and the last row are left alone."""
     inner, here = cells[width:], distance[width:]
     right, left, down = distance[width + 1 :], distance[width - 1 :], distance[2 * width :]
@@ -38,8 +37,8 @@ def keep_summits(cells: NDArray[np.bool_], distance: Numbers, width: int) -> Non
 
 @itemwise
 def pick(
-    spots: Spots, suits: NDArray[np.bool_], distance: Numbers, closeness: Numbers, scratch: Numbers,
-    ways: Ways, chambers: Numbers, quotas: NDArray[np.int64], geometry: Geometry, nearest: int, farthest: int,
+    spots: Spots, suits: NDArray[np.bool_], distance: Int32s, closeness: Int32s, scratch: Int32s,
+    ways: Ways, chambers: Int32s, quotas: Int64s, geometry: Geometry, nearest: int, farthest: int,
     spacing: int, depth: int, mouth: int, most: int, passage: int, solid: bool,
 ) -> int:  # fmt: skip
     """Move the first `most` spots that can be taken to the front of `spots`, and return how many there are.
@@ -68,7 +67,7 @@ def pick(
 
 
 @itemwise
-def keep_clear(closeness: Numbers, geometry: Geometry, x: int, y: int, spacing: int) -> None:
+def keep_clear(closeness: Int32s, geometry: Geometry, x: int, y: int, spacing: int) -> None:
     """Note a thing in the cells that are less than `spacing` from it in both x and y."""
     width, height, _, wrap = geometry
     left, right = min(spacing - 1, width >> 1 if wrap else x), min(spacing, (width >> 1) + 1 if wrap else width - x)
@@ -82,9 +81,7 @@ def keep_clear(closeness: Numbers, geometry: Geometry, x: int, y: int, spacing: 
 
 
 @kernel
-def _is_dead_end(
-    distance: Numbers, scratch: Numbers, geometry: Geometry, x: int, y: int, depth: int, mouth: int
-) -> bool:
+def _is_dead_end(distance: Int32s, scratch: Int32s, geometry: Geometry, x: int, y: int, depth: int, mouth: int) -> bool:
     """Whether `depth` steps find nothing farther from spawn, and only one way out, a narrow one.
 
     `scratch` holds, for each place in a window round the cell, the last test that saw it; then a queue of places.
@@ -112,7 +109,7 @@ def _is_dead_end(
 
 
 @kernel
-def _in_one_piece(places: Numbers, first: int, last: int) -> bool:
+def _in_one_piece(places: Int32s, first: int, last: int) -> bool:
     """Whether these places of a window are joined by sides or corners. Those found so far are moved to the front."""
     joined = first + 1
     for item in range(first, last):

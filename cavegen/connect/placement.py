@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavegen.connect.bodies import positions_in
 from cavegen.connect.margins import shrunk
@@ -17,7 +16,7 @@ from cavegen.connect.solids import RESERVED, STAND, flag_square, reserve_stand
 from cavegen.connect.walking import Distances
 from cavegen.core.grid import Cells, Point, grid_of
 from cavegen.core.kernels import choose
-from cavegen.core.kernels.words import Words
+from cavegen.core.kernels.words import Int64s, UInt32s, Words
 from cavegen.core.lazy import lazy
 from cavegen.core.seeds import fold
 
@@ -42,7 +41,7 @@ class Wish(NamedTuple):
     spacing: int = 1
     solid: bool = False
     chambers: Distances | None = None  # the number of each cell's chamber,
-    quotas: NDArray[np.int64] | None = None  # and how many more things each may take; this is counted down
+    quotas: Int64s | None = None  # and how many more things each may take; this is counted down
 
 
 def salts_for(key: np.uint64, orders: int) -> list[Salts]:
@@ -136,7 +135,7 @@ class FreeFloor:
                 return taken
         return []
 
-    def _pick(self, spots: NDArray[np.uint32], place: Place, wish: Wish, most: int) -> list[Point]:
+    def _pick(self, spots: UInt32s, place: Place, wish: Wish, most: int) -> list[Point]:
         spacing = max(wish.spacing, 1)
         chambers = (
             _NO_CHAMBERS if wish.chambers is None or wish.quotas is None else (wish.chambers.ravel(), wish.quotas)

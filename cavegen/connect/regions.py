@@ -17,10 +17,8 @@ from cavegen.connect.labelling import (
 from cavegen.core.grid import Grid, Point
 from cavegen.core.kernels import choose
 from cavegen.core.kernels.threads import band_count, in_bands
-from cavegen.core.kernels.words import Words
+from cavegen.core.kernels.words import Int64s, Words
 from cavegen.core.lazy import lazy
-
-Areas = NDArray[np.int64]
 
 
 class Regions:
@@ -55,11 +53,11 @@ class Regions:
         """The region with most cells; the first in reading order on a tie."""
         return self.main if 2 * self._minor_cells < max(self.cells, 1) else self.best(self._survey[1])
 
-    def areas(self) -> Areas:
+    def areas(self) -> Int64s:
         """How many cells each region has."""
         return self._survey[1].copy()
 
-    def best(self, scores: Areas) -> int:
+    def best(self, scores: Int64s) -> int:
         """The region with the highest score; the first in reading order on a tie."""
         leader = int(scores.argmax())
         tied = scores == scores[leader]
@@ -92,11 +90,8 @@ class Regions:
         return int(self.labels[piece_at(self.starts, self.before, bit)])
 
     @lazy
-    def _survey(self) -> tuple[RunTable, Areas]:
-        return self.survey()
-
-    def survey(self) -> tuple[RunTable, Areas]:
-        """The minor runs and the areas, as new arrays that are not kept."""
+    def _survey(self) -> tuple[RunTable, Int64s]:
+        """The minor runs and the areas."""
         runs, areas = np.empty((self._minor_count, 3), np.int64), np.zeros(self.count, np.int64)
         survey = choose(list_runs, len(self._minor) / 10 + 5 * len(runs))
         survey(self._minor, self.starts, self.before, self.labels, self.grid.geometry, runs, areas)

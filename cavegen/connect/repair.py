@@ -4,9 +4,8 @@ All of it rests on one fact: if floor is exactly the bodies of one region of pos
 body fits on it belongs to that region. So repair only ever keeps or digs whole bodies, and needs no second look.
 """
 
-from typing import NamedTuple
-
 import numpy as np
+from msgspec import Struct, structs
 
 from cavegen.automaton.noise import UNIT, fractal_noise
 from cavegen.automaton.stepping import Pins
@@ -25,7 +24,7 @@ LOOP_ROUNDS = 6  # each costs one walk over the map
 CHAMBER_RADIUS = 12
 
 
-class Needs(NamedTuple):
+class Needs(Struct, frozen=True):
     """What the repaired map must offer."""
 
     passage: int
@@ -60,11 +59,12 @@ def keep_largest(grid: Grid, natural: Words, needs: Needs) -> Words:
 def dig_tunnels(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Words:
     """Fill the small pockets, widen and join all the rest, and open the corners."""
     while True:
-        rock = _rock_of(grid, natural, needs, key)
+        allowed, diggable = _room_to_dig(grid, needs)
+        rock = Rock(natural & diggable, allowed, needs.passage, key)
         if needs.pins or (floor := joined_at_once(grid, rock, needs.min_region)) is None:
             floor, positions = roomy_floor(grid, rock, needs)
             join(Regions(grid, positions), floor, rock)
-        if (stuck := _finish(grid, floor, rock, needs.extra_tunnels)) is None:
+        if (stuck := finish(grid, floor, rock, needs.extra_tunnels)) is None:
             return floor
         # Pinned walls leave no way to open these corners, so they are closed instead.
         pins = needs.pins or Pins(grid.empty(), grid.empty())
@@ -73,7 +73,7 @@ def dig_tunnels(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Wor
                 f"The pinned floor at {grid.first(stuck)} touches other floor by a corner alone, between pinned walls. "
                 "Free or move one of those four cells."
             )
-        needs = needs._replace(pins=Pins(pins.wall | stuck & ~pins.floor, pins.floor))
+        needs = structs.replace(needs, pins=Pins(pins.wall | stuck & ~pins.floor, pins.floor))
 
 
 def roomy_floor(grid: Grid, rock: Rock, needs: Needs, within: Words | None = None) -> tuple[Words, Words]:
@@ -105,10 +105,11 @@ def roomy_floor(grid: Grid, rock: Rock, needs: Needs, within: Words | None = Non
     return floor, positions
 
 
-def join_up(grid: Grid, floor: Words, positions: Words, rock: Rock, extra_tunnels: int) -> Words | None:
-    """Dig `floor` into one piece, with its loops, and open its corners. Returns the corners that cannot be opened."""
-    join(Regions(grid, positions), floor, rock)
-    return _finish(grid, floor, rock, extra_tunnels)
+def finish(grid: Grid, floor: Words, rock: Rock, extra_tunnels: int) -> Words | None:
+    """Dig the loops of a floor that is one piece, and open its corners. Returns the corners that cannot be opened."""
+    if extra_tunnels:
+        add_loops(grid, floor, rock, extra_tunnels)
+    return open_corners(grid, floor, rock.allowed, rock.passage)
 
 
 def add_loops(grid: Grid, floor: Words, rock: Rock, tunnels: int) -> None:
@@ -141,16 +142,6 @@ def region_to_keep(regions: Regions, passage: int, pins: Pins | None) -> int:
             if (touching := regions.words & near).any():
                 return regions.at(grid.first(touching))
     return widest_region(regions, passage)
-
-
-def _finish(grid: Grid, floor: Words, rock: Rock, extra_tunnels: int) -> Words | None:
-    add_loops(grid, floor, rock, extra_tunnels)
-    return open_corners(grid, floor, rock.allowed, rock.passage)
-
-
-def _rock_of(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Rock:
-    allowed, diggable = _room_to_dig(grid, needs)
-    return Rock(natural & diggable, allowed, needs.passage, key)
 
 
 def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:

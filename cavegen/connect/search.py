@@ -15,13 +15,21 @@ from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import INDEX, Bitmap, Geometry, cell_at
 from cavegen.connect.buckets import COSTS, Buckets, clear, pop_chunk, push
-from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION, Numbers, RunTable, find_root
+from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION, RunTable, find_root
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import inline, itemwise, kernel
-from cavegen.core.kernels.words import UNSIGNED, Words, is_compiled, lanes, unchecked, unpack_rows
+from cavegen.core.kernels.words import (
+    UNSIGNED,
+    Int32s,
+    Int64s,
+    UInt32s,
+    Words,
+    is_compiled,
+    lanes,
+    unchecked,
+    unpack_rows,
+)
 
-Table = NDArray[np.int32]
-Items = NDArray[np.int64]
 Sides = tuple[int, int, int, int]
 
 SWEEP_WIDTH = 2048  # on a map this wide or wider, each row starts one unit of cost after the last
@@ -47,7 +55,7 @@ class Veins(NamedTuple):
     x: int  # where the map starts on them
     y: int
     passage: int
-    turns: Table  # see `turns_for`
+    turns: Int32s  # see `turns_for`
 
 
 class Ground(NamedTuple):
@@ -61,24 +69,24 @@ class Ground(NamedTuple):
 class Groups(NamedTuple):
     """What is to be joined. A region's group is its number plus FIRST_GROUP."""
 
-    runs: Table  # their positions, as `line_up` gives them
+    runs: Int32s  # their positions, as `line_up` gives them
     apart: int  # how many must be joined to the main group
     main: int  # the group that all must reach
-    goals: Items  # if given, each region reaches it at one cell alone, and meets no other
+    goals: Int64s  # if given, each region reaches it at one cell alone, and meets no other
 
 
 class Progress(NamedTuple):
     """What the search fills in."""
 
-    claims: Table
-    parents: Numbers  # union-find over the groups
-    meetings: Table  # each time that two groups met, the cell on either side
-    batch: Items
-    reached: Items  # the rock that a batch claimed: its cell times 128, the heading before times 4, and the direction
+    claims: Int32s
+    parents: UInt32s  # union-find over the groups
+    meetings: Int32s  # each time that two groups met, the cell on either side
+    batch: Int64s
+    reached: Int64s  # the rock that a batch claimed: its cell times 128, the heading before times 4, and the direction
 
 
 @lru_cache(maxsize=32)
-def turns_for(pitch: int, passage: int) -> Table:
+def turns_for(pitch: int, passage: int) -> Int32s:
     """Four numbers for each heading and next direction.
 
     They are the new heading, the cost of going straight, and the bits from a body to each end of its leading side.
@@ -119,7 +127,7 @@ def sides_of(cell: int, geometry: Geometry) -> Sides:
 
 
 @itemwise
-def line_up(runs: RunTable, start: int, geometry: Geometry, lined_up: Table) -> None:
+def line_up(runs: RunTable, start: int, geometry: Geometry, lined_up: Int32s) -> None:
     """Order runs outward from the bit `start`. The earlier of two that are as far goes first."""
     bits_per_cost, after, due = geometry[2] * (SWEEP_WIDTH // geometry[0] or 1), 0, 0
     while after < len(runs) and runs[after, FIRST_BIT] < start:
@@ -138,7 +146,7 @@ def line_up(runs: RunTable, start: int, geometry: Geometry, lined_up: Table) -> 
 
 
 @kernel
-def close_cells(claims: Table, positions: Words, allowed: Words, spare: Words, geometry: Geometry) -> None:
+def close_cells(claims: Int32s, positions: Words, allowed: Words, spare: Words, geometry: Geometry) -> None:
     """Set the claims that a search starts from, as many rows at a time as `spare` holds."""
     row, stride = geometry[0] + 1, geometry[2] >> 6
     for first in range(0, len(positions), len(spare)):
@@ -291,7 +299,7 @@ def _meet(
 
 
 @inline
-def _enqueue(ground: Ground, queue: Buckets, geometry: Geometry, reached: Items, count: int, cost: int) -> bool:
+def _enqueue(ground: Ground, queue: Buckets, geometry: Geometry, reached: Int64s, count: int, cost: int) -> bool:
     """Queue the cells that were reached. Returns whether there was room.
 
     Moving a body into a cell costs the rock along its leading side, times how hard it is there.

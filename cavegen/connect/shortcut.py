@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 from cavegen.connect.bitmaps import Geometry
 from cavegen.connect.bodies import SMALL_BODY, cover_flat, fit_flat
 from cavegen.connect.buckets import Buckets, buckets_for
-from cavegen.connect.labelling import QUEUE, Numbers, RunTable, flip_runs, label, list_runs, number_pieces
+from cavegen.connect.labelling import QUEUE, RunTable, flip_runs, label, list_runs, number_pieces
 from cavegen.connect.search import (
     FIRST_GROUP,
     Ground,
     Groups,
     Progress,
-    Table,
     Veins,
     close_cells,
     line_up,
@@ -30,7 +29,7 @@ from cavegen.connect.search import (
 from cavegen.connect.tunnels import MANY_RUNS, Rock, dig_meetings, veins_of
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import if_compiled, kernel, runs_compiled
-from cavegen.core.kernels.words import ZERO, Words, lanes, lowest_bit, popcount
+from cavegen.core.kernels.words import ZERO, Int32s, Int64s, UInt32s, Words, lanes, lowest_bit, popcount
 
 MOST_WORDS = 1 << 12  # on larger maps there is little to gain
 
@@ -39,13 +38,13 @@ class _Labels(NamedTuple):
     """What `Regions` allocates, with room for any map of one size."""
 
     starts: Words
-    before: Numbers
-    labels: Numbers
-    scratch: Numbers
+    before: UInt32s
+    labels: UInt32s
+    scratch: UInt32s
     minor: Words
     runs: RunTable
-    lined_up: Table
-    areas: NDArray[np.int64]
+    lined_up: Int32s
+    areas: Int64s
     small: NDArray[np.bool_]
 
 
@@ -55,7 +54,7 @@ def joined_at_once(grid: Grid, rock: Rock, min_region: int) -> Words | None:
         return None
     floor, room = np.empty(grid.word_shape, np.uint64), _room_for(grid, threading.get_ident())
     natural, allowed, veins = rock.natural.ravel(), rock.allowed.ravel(), veins_of(grid, rock)
-    done = if_compiled(_join)(natural, allowed, floor.ravel(), veins, min_region, grid.geometry, *room)
+    done = if_compiled(_fill_and_join)(natural, allowed, floor.ravel(), veins, min_region, grid.geometry, *room)
     return floor if done else None
 
 
@@ -74,7 +73,7 @@ def _room_for(grid: Grid, thread: int) -> tuple[Words, _Labels, Progress, Bucket
 
 
 @kernel
-def _join(
+def _fill_and_join(
     natural: Words, allowed: Words, floor: Words, veins: Veins, min_region: int, geometry: Geometry, spare: Words,
     labels: _Labels, progress: Progress, queue: Buckets,
 ) -> bool:  # fmt: skip

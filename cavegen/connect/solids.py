@@ -7,7 +7,7 @@ cave. Every thing also keeps one position for itself, under whose body no solid 
 import numpy as np
 from numpy.typing import NDArray
 
-from cavegen.connect.bitmaps import Geometry
+from cavegen.connect.bitmaps import Geometry, bit_at
 from cavegen.core.kernels import inline, itemwise, kernel
 
 Ways = NDArray[np.uint8]  # for each cell in reading order, these two flags:
@@ -63,8 +63,9 @@ def _round_square(step: int, passage: int) -> tuple[int, int]:
 
 @inline
 def _cell_at(geometry: Geometry, x: int, y: int) -> int:
+    """The number of a cell, in reading order; -1 beyond an edge that does not wrap."""
     width, height, _, wrap = geometry
-    return y % height * width + x % width if wrap or (0 <= x < width and 0 <= y < height) else -1
+    return bit_at((width, height, width, wrap), x, y)
 
 
 @inline

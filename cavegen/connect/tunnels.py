@@ -1,9 +1,9 @@
 """Digs tunnels between positions, along the soft veins of the rock, so that they wander as if water had cut them."""
 
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from cavegen.automaton.noise import UNIT, fractal_noise
@@ -18,7 +18,6 @@ from cavegen.connect.search import (
     VEINS,
     Ground,
     Groups,
-    Table,
     Veins,
     cell_of,
     close_cells,
@@ -30,7 +29,7 @@ from cavegen.connect.search import (
 )
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import choose, inline, itemwise, kernel_mode
-from cavegen.core.kernels.words import Words
+from cavegen.core.kernels.words import Int32s, Words
 
 MANY_RUNS = 2000  # with more, the search sweeps outward from the main region, so that what is joined soon stops growing
 SOFTEST, HARDEST = 4, 36
@@ -40,7 +39,7 @@ BAND_WORDS = 1 << 12
 _NO_GOALS = np.empty(0, np.int64)
 
 
-class Rock(NamedTuple):
+class Rock(Struct, frozen=True):
     """What tunnels are dug through. They keep to the `allowed` positions, which must be one region."""
 
     natural: Words  # floor that costs next to nothing to cross
@@ -54,7 +53,7 @@ class Rock(NamedTuple):
 def join(regions: Regions, floor: Words, rock: Rock) -> None:
     """Dig bodies into `floor` until the regions of positions are one."""
     if regions.count > 1:
-        runs = _lined_up(regions.grid, regions.survey()[0], regions)
+        runs = _lined_up(regions.grid, regions.minor_runs, regions)
         groups = Groups(runs, regions.count - 1, regions.main + FIRST_GROUP, _NO_GOALS)
         grid, positions = regions.grid, regions.words
         del regions  # the search takes four bytes a cell, and needs none of these tables beside them
@@ -78,7 +77,7 @@ def veins_of(grid: Grid, rock: Rock) -> Veins:
     return Veins(*_tiles(), (x + rock.x) % VEINS, (y + rock.y) % VEINS, rock.passage, turns)
 
 
-def _lined_up(grid: Grid, runs: RunTable, regions: Regions | None = None) -> Table:
+def _lined_up(grid: Grid, runs: RunTable, regions: Regions | None = None) -> Int32s:
     """The runs in the order of their turns, which take far less memory. The sweep may start from the main region."""
     start = grid.bit_of(grid.first(regions.only(regions.main))) if regions and len(runs) > MANY_RUNS else 0
     lined_up = np.empty((len(runs), 4), np.int32)
@@ -111,7 +110,7 @@ def _tiles() -> tuple[NDArray[np.int8], NDArray[np.int8]]:
 
 @itemwise
 def dig_meetings(
-    floor: Bitmap, allowed: Bitmap, ground: Ground, claims: Table, meetings: Table, geometry: Geometry
+    floor: Bitmap, allowed: Bitmap, ground: Ground, claims: Int32s, meetings: Int32s, geometry: Geometry
 ) -> None:
     """Dig from each meeting back to both its regions. A tunnel may swell, except near its ends."""
     noise, _, vein_x, vein_y, passage, _ = ground.veins
@@ -137,7 +136,7 @@ def dig_meetings(
 
 
 @inline
-def _cell_before(claims: Table, geometry: Geometry, cell: int) -> int:
+def _cell_before(claims: Int32s, geometry: Geometry, cell: int) -> int:
     """The cell from which the search came to this one."""
     back: int = claims[cell & INDEX] >> GROUP_BITS & 3 ^ 1
     if geometry[3]:

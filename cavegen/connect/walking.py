@@ -6,12 +6,13 @@ from operator import mul
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, get_bit
 from cavegen.core.grid import Grid, Point, count
 from cavegen.core.kernels import choose, inline, itemwise
-from cavegen.core.kernels.words import Words, is_compiled, unchecked, unpack_rows
+from cavegen.core.kernels.words import UInt32s, Words, is_compiled, unchecked, unpack_rows
 
 Distances = NDArray[np.int32]
 CORNER_REACH = 16  # spawn lies within so many cells of a corner; failing that within twice as many, and so on
@@ -21,7 +22,7 @@ FIRST_FRONT = (1 << 14) + 300
 _NOT_COUNTED = np.empty(0, np.int32)
 
 
-class Walk(NamedTuple):
+class Walk(Struct, frozen=True):
     """The last position that a walk reached, and in how many steps."""
 
     farthest: Point
@@ -163,7 +164,7 @@ def _wrapped(cell: int, move: int, geometry: Geometry) -> int:
 @itemwise
 def _flood(
     positions: Words, unseen: NDArray[np.uint8], geometry: Geometry, moves: tuple[int, ...], first_cell: int,
-    start: int, goal: int, fronts: NDArray[np.uint32], counted: Distances,
+    start: int, goal: int, fronts: UInt32s, counted: Distances,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the last cell reached and its distance, which is -1 if a front outgrew its half of `fronts`."""
     (width, height, pitch, wrap), eager = geometry, is_compiled()

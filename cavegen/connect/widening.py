@@ -1,12 +1,11 @@
 """Local digging: widens what is too narrow for a body, and opens floor that touches by a corner alone."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Bitmap, Geometry, bit_at, bitmap, cell_at, dig_body, get_bit, set_bit
 from cavegen.core.grid import FEW_WORDS, Grid, count
 from cavegen.core.kernels import choose, inline, itemwise, kernel
-from cavegen.core.kernels.words import LAST_BIT, ONE, Word, Words, lowest_bit
+from cavegen.core.kernels.words import LAST_BIT, ONE, Int32s, Word, Words, lowest_bit
 
 FINE_PASSAGE = 8  # up to this, a body may be dug for the sake of one cell
 LEAD_SHARE = 4  # a larger one should lead past the cell by this part of its side
@@ -38,7 +37,7 @@ def open_corners(grid: Grid, floor: Words, allowed: Words, passage: int) -> Word
 @itemwise
 def _cover_cells(
     wanted: Words, floor: Bitmap, natural: Bitmap, allowed: Bitmap, geometry: Geometry, passage: int,
-    sums: NDArray[np.int32],
+    sums: Int32s,
 ) -> None:  # fmt: skip
     for index in range(len(wanted)):
         word = wanted[index]
@@ -52,7 +51,7 @@ def _cover_cells(
 
 @kernel
 def _cover_cell(
-    floor: Bitmap, natural: Bitmap, allowed: Bitmap, geometry: Geometry, passage: int, sums: NDArray[np.int32],
+    floor: Bitmap, natural: Bitmap, allowed: Bitmap, geometry: Geometry, passage: int, sums: Int32s,
     left: int, top: int,
 ) -> None:  # fmt: skip
     """Dig the most open of the bodies over one cell, the first of which is at (left, top).

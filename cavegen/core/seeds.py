@@ -32,7 +32,7 @@ def as_seed(given: SupportsIndex | str | None) -> Seed:
         if re.search("[\ud800-\udfff]", given):
             raise CavegenError(f"The seed {given!r} holds bytes that are not text. Type it as UTF-8.")
         return int(given) if _INTEGER.fullmatch(given) else given
-    if not is_whole(given):
+    if type(given) is not int and not is_whole(given):
         raise CavegenError(f"A seed is a whole number or text, not {given!r}.")
     number = given.__index__()
     if abs(number) < _LONG:

@@ -14,10 +14,10 @@ from cavegen.automaton.fill import fill_evenly
 from cavegen.automaton.moore import step_rows, table_of
 from cavegen.automaton.stepping import scratch_words
 from cavegen.connect.floor import Floor
-from cavegen.connect.labelling import QUEUE, Numbers, label, number_pieces
+from cavegen.connect.labelling import QUEUE, label, number_pieces
 from cavegen.core.grid import Grid, grid_of
 from cavegen.core.kernels import if_compiled, kernel, runs_compiled
-from cavegen.core.kernels.words import ZERO, Word, Words, lanes
+from cavegen.core.kernels.words import ZERO, UInt32s, Word, Words, lanes
 from cavegen.core.seeds import Seed, stream_key
 from cavegen.making.connecting import connect
 from cavegen.model.draft import Draft
@@ -100,7 +100,7 @@ def _grow(
 
 @kernel
 def _make(
-    key: Word, masks: Words, floors: Words, spare: Words, counts: Numbers, scratch: int, threshold: int, table: int,
+    key: Word, masks: Words, floors: Words, spare: Words, counts: UInt32s, scratch: int, threshold: int, table: int,
     steps: int, outside: int, width: int,
 ) -> bool:  # fmt: skip
     _, height, stride = floors.shape

@@ -61,7 +61,7 @@ def zones_of(draft: Draft) -> Zones:
 
 def steers_ends(draft: Draft) -> bool:
     """Whether the draft has a plot that its ends must suit. A jumper's ends are chosen by other rules."""
-    plotted = any(draft.plot) or solid_cells(_things_of(draft))
+    plotted = any(draft.plot) or (draft.thing_marks and solid_cells(_things_of(draft)))
     return bool(plotted and not draft.asked.jump and zones_of(draft).positions.any())
 
 

@@ -137,7 +137,7 @@ class Recipe(Phase, frozen=True, kw_only=True, cache_hash=True):
         """The recipe of a preset, a TOML file or another recipe, with any of its fields overridden."""
         # Games ask for the same recipe again and again. Files may change, and arrays and dicts cannot be keys.
         fixed = isinstance(source, Recipe) or (isinstance(source, str) and source in cave_presets())
-        if fixed and not ("art" in overrides or names_file(overrides.get("sketch"))):
+        if fixed and not ("art" in overrides or ("sketch" in overrides and names_file(overrides["sketch"]))):
             try:
                 return _remembered(source, **overrides)
             except TypeError:

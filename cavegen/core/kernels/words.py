@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from cavegen.core.kernels.listing import inline
 
 Words = NDArray[np.uint64]
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+UInt32s = NDArray[np.uint32]
 Word = Any  # one uint64 or, in a plain loop over `lanes`, an array of them
 Array = TypeVar("Array", bound=NDArray[Any])
 

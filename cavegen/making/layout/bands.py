@@ -15,7 +15,7 @@ import numpy as np
 from cavegen.core.grid import Point
 from cavegen.core.seeds import Dice
 from cavegen.making.layout.curves import Curves, bend, draw_band, steer, wander
-from cavegen.making.layout.sheet import FLOOR, FREE, WALL, Box, Drawing, Sheet
+from cavegen.making.layout.sheet import FLOOR, FREE, WALL, Bounds, Drawing, Sheet
 from cavegen.model.rooms import Gate
 
 Brick = tuple[int, int]  # its course, and its place in that course
@@ -57,13 +57,13 @@ class _Wall:
     def build(self) -> bool:
         counts = self._counts()
         ends = [end and (end[1], end[0]) if self.swapped else end for end in self.sheet.ends]
-        boxes = [Box(b.top, b.left, b.bottom, b.right) if self.swapped else b for b in self.sheet.kept_clear]
+        boxes = [Bounds(b.top, b.left, b.bottom, b.right) if self.swapped else b for b in self.sheet.kept_clear]
         side = self.passage - 1
-        bodies = [Box(end[0], end[1], end[0] + side, end[1] + side) for end in ends if end]
+        bodies = [Bounds(end[0], end[1], end[0] + side, end[1] + side) for end in ends if end]
         self.bands.append(self._lay(counts, self.height, (0, self.width), boxes, bodies))
         for course, count in enumerate(counts):
             inside = [
-                [Box(b.top, b.left, b.bottom, b.right) for b in some if self._course_at(b.left, b.top) == course]
+                [Bounds(b.top, b.left, b.bottom, b.right) for b in some if self._course_at(b.left, b.top) == course]
                 for some in (boxes, bodies)
             ]
             top, bottom = self.bands[0].cuts[course : course + 2]
@@ -110,7 +110,9 @@ class _Wall:
         across, down = self.width * courses * courses, self.height * self.zones
         return min(10 * max(across, down) // min(across, down), 100)
 
-    def _lay(self, shares: list[int], side: int, span: tuple[int, int], boxes: list[Box], bodies: list[Box]) -> _Bands:
+    def _lay(
+        self, shares: list[int], side: int, span: tuple[int, int], boxes: list[Bounds], bodies: list[Bounds]
+    ) -> _Bands:
         """Bands that part `side` cells in these shares, and that bend round the boxes and the bodies."""
         length, whole = self.height if self.bands else self.width, sum(shares)
         narrowest = side * min(shares) // whole

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cavegen.core.kernels import choose, inline, itemwise
 from cavegen.core.seeds import Dice
-from cavegen.making.layout.sheet import FREE, WALL, Box, Drawing, Sheet
+from cavegen.making.layout.sheet import FREE, WALL, Bounds, Drawing, Sheet
 
 Curves = NDArray[np.int32]
 FINEST = 4  # columns from one bend to the next
@@ -23,7 +23,7 @@ def wander(curve: Curves, dice: Dice, middle: int, sway: int, reach: int, side: 
     choose(_wander, 3 * len(curve))(curve, dice.below(1 << 30), middle, sway, longest, side, closed)
 
 
-def steer(curves: Curves, above: int, box: Box, gap: int, apart: int, side: int) -> None:
+def steer(curves: Curves, above: int, box: Bounds, gap: int, apart: int, side: int) -> None:
     """Bend the first so many curves to pass above a box, and the others below it, each `apart` from the next."""
     for number, curve in enumerate(curves):
         if number < above:

@@ -5,7 +5,7 @@ import numpy as np
 from cavegen.connect.regions import Regions
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Point
-from cavegen.making.layout.sheet import EXIT, FLOOR, FREE, SPAWN, TAKEN, WALL, Box, Drawing, Sheet, plan_of
+from cavegen.making.layout.sheet import EXIT, FLOOR, FREE, SPAWN, TAKEN, WALL, Bounds, Drawing, Sheet, plan_of
 
 MOST_BOXES = 40  # bands are steered round so many pieces of pinned floor; they miss any more by luck alone
 
@@ -64,7 +64,7 @@ def box_pinned_floor(sheet: Sheet) -> None:
     """Tell the bands what to go round: the rooms so far, and the pieces of pinned floor outside them."""
     floor = (sheet.marks != FREE) & (sheet.marks != WALL)
     for room in sheet.rooms:
-        sheet.kept_clear.append(Box(room.x, room.y, room.x + room.width - 1, room.y + room.height - 1))
+        sheet.kept_clear.append(Bounds(room.x, room.y, room.x + room.width - 1, room.y + room.height - 1))
         floor[room.y : room.y + room.height, room.x : room.x + room.width] = False
     for x, y in filter(None, sheet.ends):
         floor[y : y + sheet.passage, x : x + sheet.passage] = False
@@ -73,7 +73,7 @@ def box_pinned_floor(sheet: Sheet) -> None:
         for piece in np.argsort(-pieces.areas(), kind="stable")[:MOST_BOXES].tolist():
             cells = sheet.grid.unpack(pieces.only(piece))
             columns, rows = (np.flatnonzero(cells.any(axis=axis)).tolist() for axis in (0, 1))
-            sheet.kept_clear.append(Box(columns[0], rows[0], columns[-1], rows[-1]))
+            sheet.kept_clear.append(Bounds(columns[0], rows[0], columns[-1], rows[-1]))
         sheet.kept_clear.sort()  # regions are numbered in no set order
 
 

@@ -11,7 +11,7 @@ from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.regions import Regions
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Cells, Point, grid_of
-from cavegen.making.layout.sheet import FLOOR, FREE, WALL, Box, Drawing, Plan, Sheet, plan_of
+from cavegen.making.layout.sheet import FLOOR, FREE, WALL, Bounds, Drawing, Plan, Sheet, plan_of
 from cavegen.model.recipe import Recipe
 from cavegen.model.rooms import Gate, PlacedRoom, Room
 
@@ -42,7 +42,7 @@ def within_walls(recipe: Recipe, placed: PlacedRoom) -> Cells:
     return np.ones((placed.height, placed.width), np.bool_)
 
 
-def check_way_in(room: Room, walls: Cells, floor: Cells, box: Box, passage: int) -> None:
+def check_way_in(room: Room, walls: Cells, floor: Cells, box: Bounds, passage: int) -> None:
     """Refuse a room, in this box of a map, whose floor a body cannot leave. Repair would fill all the rest."""
     grid, inside = grid_of(walls.shape), np.zeros_like(walls)
     inside[box.top : box.bottom + 1, box.left : box.right + 1] = True
@@ -76,7 +76,7 @@ def _prefabs(room: Room, wall_terrains: frozenset[str], passage: int, walked: bo
     for opened in _with_a_door(room, marks, letters, passage) if room.secret else [marks]:
         if walked and not room.at:
             padded = np.pad(opened, passage, constant_values=FREE)
-            box = Box(passage, passage, passage + marks.shape[1] - 1, passage + len(marks) - 1)
+            box = Bounds(passage, passage, passage + marks.shape[1] - 1, passage + len(marks) - 1)
             check_way_in(room, padded == WALL, (padded != WALL) & (padded != FREE), box, passage)
         for mirrored in (False, True)[: 1 + room.mirror]:
             for turns in range(4 if room.turn else 1):

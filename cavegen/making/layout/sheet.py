@@ -22,7 +22,7 @@ _DRAWN_ON = frozenset((list, dict, np.ndarray))
 FIRST_LETTER = 128  # a drawing's own marks are numbered from here
 
 
-class Box(NamedTuple):
+class Bounds(NamedTuple):
     """A rectangle of cells, with both its ends."""
 
     left: int
@@ -70,7 +70,7 @@ class Sheet:
         self.dens: list[list[Point]] = []  # for each zone, positions that become floor if they are free
         self.within_reach: Words | None = None  # the cells that the pins leave a way to, if not all
         self.drawn: Words | None = None  # the cells that are pinned for every seed, if terrain must know them
-        self.kept_clear: list[Box] = []  # what bands go round
+        self.kept_clear: list[Bounds] = []  # what bands go round
         self.bearings: dict[str, Point] = {}  # a cell of the first "near" room, and of the first "far" one
 
     def copy(self) -> "Sheet":

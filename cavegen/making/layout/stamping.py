@@ -14,7 +14,7 @@ from cavegen.core.grid import Point
 from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import Dice, Seed, fold, stream_key
 from cavegen.making.layout.prefabs import Prefab, check_way_in, moved, prefabs_of
-from cavegen.making.layout.sheet import EXIT, FREE, SPAWN, TAKEN, WALL, Box, Drawing, Sheet
+from cavegen.making.layout.sheet import EXIT, FREE, SPAWN, TAKEN, WALL, Bounds, Drawing, Sheet
 from cavegen.making.ways import door_cells, over, room_to_dig
 from cavegen.model.rooms import Gate, PlacedRoom, Room
 
@@ -44,7 +44,7 @@ def stamp_fixed(sheet: Sheet, rooms: list[Room]) -> None:
             raise CavegenError(f"The {room.title} lies on a secret door. Move one of the rooms.")
         np.copyto(under, plan, where=(plan != FREE) & ~marked)
         _note(sheet, room, prefab, x, y)
-        boxes.append(Box(x, y, x + columns - 1, y + rows - 1))
+        boxes.append(Bounds(x, y, x + columns - 1, y + rows - 1))
     if rooms and sheet.recipe.connect != "none" and not sheet.grid.wrap:
         walls = np.ones(sheet.grid.shape, np.bool_)
         walls[sheet.border : sheet.grid.height - sheet.border, sheet.border : sheet.grid.width - sheet.border] = False

@@ -17,8 +17,8 @@ from cavegen.connect.bodies import covered_by
 from cavegen.connect.floor import Floor
 from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION
 from cavegen.connect.regions import Regions
-from cavegen.connect.repair import Needs, join_up, roomy_floor
-from cavegen.connect.tunnels import Rock
+from cavegen.connect.repair import Needs, finish, roomy_floor
+from cavegen.connect.tunnels import Rock, join
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Cells, Grid, Point, grid_of
 from cavegen.core.kernels.words import Words
@@ -140,7 +140,8 @@ def _connected(
     regions = Regions(grid, roomy_floor(grid, rock, needs, core)[1])
     positions = regions.keep(_owned(regions, chunking, rock, gates))
     floor = covered_by(grid, positions, passage)
-    join_up(grid, floor, positions, rock, recipe.extra_tunnels)
+    join(Regions(grid, positions), floor, rock)
+    finish(grid, floor, rock, recipe.extra_tunnels)
     return floor, pins.floor
 
 
