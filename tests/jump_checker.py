@@ -106,7 +106,7 @@ def _moves(cells, ground, holds, passage, height, reach, size, apex):
             if ground[y, x + side] or holds[y, x + side]:
                 rests.append((centre + side, feet))
             else:
-                rests.append(_fly(cells, size, run, gravity, centre, feet, 0.0, centre + side, feet, centre))
+                rests.append(_fly(cells, size, run, gravity, centre, feet, 0.0, centre + side, feet, centre + side))
             if not ground[y, x] or holds[y, x]:
                 continue
             flush = x + (passage - size) * (side > 0)

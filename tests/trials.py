@@ -11,6 +11,7 @@ from collections import Counter
 
 import numpy as np
 from jump_checker import check_jumper
+from msgspec.structs import replace
 from reference import check_ends_apart, check_guarantees
 from solver import check_plot
 from trial_recipes import random_fields
@@ -95,9 +96,9 @@ def check_amounts(cave, recipe):
         assert all(cave.mask(biome.name).any() for biome in recipe.biomes), "a biome is absent"
     if not recipe.terrain:
         return
-    bare = recipe.replace(terrain=[])
-    if recipe.jump and recipe.things and all(isinstance(outcome(bare, seed), str) for seed in (cave.seed, "again")):
-        return  # there is no floor without the terrain, to take a share of
+    names = {part.name for part in recipe.terrain}  # things that lie in a terrain still have floor dug for them
+    things = [replace(rule, within=None) if rule.within in names else rule for rule in recipe.things]
+    bare = recipe.replace(terrain=[], things=things)
     if _missed(recipe, amounts := [amounts_of(cave, bare)]):
         for seed in range(AVERAGED_SEEDS):
             if not isinstance(other := outcome(recipe, seed), str):

@@ -98,7 +98,7 @@ class Travel:
 
     @lazy
     def roomy(self) -> Words:
-        """The cells where a solid thing bars no move: on level ground that goes on at both sides, under clear air."""
+        """The cells where a solid thing bars no move: on level rock that goes on at both sides, under clear air."""
         grid, (fits, ground, hold, deadly), (passage, height, _) = (
             self.course.grid,
             self.graph.planes,
@@ -107,7 +107,7 @@ class Travel:
         air, level = fits & ~(ground | hold | deadly), ground & ~(hold | deadly)
         for rise in range(1, height + 3):
             level &= grid.shifted(air if rise <= 2 else air | ~fits, 0, -rise)
-        cells = grid.shifted(self.course.bearing, 0, passage)
+        cells = grid.shifted(self.course.bearing & ~self.course.platforms, 0, passage)
         for across in range(-passage, 2):
             cells &= grid.shifted(level, 1, across)
         return grid.shifted(cells, 0, 1 - passage)[GUARD:-GUARD] & self.handy

@@ -19,6 +19,8 @@ from cavegen.model.layers import Cover
 from cavegen.model.terrain import BRIDGE
 
 WIDENINGS = (1, 1, 1, 2, 3, 4, 8, 16)  # cells at a time. Then all is dug but the pools, and last those too
+STEPS = ((0, 1), (0, -1), (1, 1), (1, -1))
+LEVEL_STEPS = ((0, 1), *STEPS[2:] * 2)  # upward and sideways, which leaves level ground with air above it
 
 
 def clear_the_way(draft: Draft) -> Draft:
@@ -41,9 +43,8 @@ def clear_the_way(draft: Draft) -> Draft:
         wider = room = allowed.only(allowed.at(grid.first(positions)))
         if cells:
             wider = positions.copy()
-            for _ in range(cells):
-                for axis, by in ((0, 1), (0, -1), (1, 1), (1, -1)):
-                    wider |= grid.shifted(wider, axis, by) & room
+            for axis, by in cells * (LEVEL_STEPS if recipe.jump else STEPS):
+                wider |= grid.shifted(wider, axis, by) & room
         draft = _dug(draft, covered_by(grid, wider, passage))
     else:
         if required and recipe.jump and not _has_room_for_required(draft):

@@ -18,6 +18,7 @@ from cavegen.making.growth import grow
 from cavegen.making.jumps import aid_jumper
 from cavegen.making.land.amounts import even_out
 from cavegen.making.land.biomes import divide
+from cavegen.making.land.relaying import lay_again, rough_out
 from cavegen.making.land.rim import raise_rim
 from cavegen.making.land.terrain import lay_terrain
 from cavegen.making.layout import lay_out
@@ -33,10 +34,12 @@ STAGES: tuple[Stage, ...] = (
     grow,
     raise_rim,
     connect,
+    rough_out,
     lay_terrain,
     clear_the_way,
     aid_jumper,
     even_out,
+    lay_again,
     choose_ends,
     hang_doors,
     place_things,

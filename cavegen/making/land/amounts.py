@@ -49,8 +49,8 @@ def even_out(draft: Draft) -> Draft:
 
 
 def _rescaled(draft: Draft, due: Due) -> Due:
-    """The share of the ground that there is now."""
-    if not (draft.asked.jump or draft.asked.things) or same(draft.rock_words, due.rock):
+    """The share of the ground that there is now that things have had floor dug. A side view had that dug before."""
+    if draft.asked.jump or not draft.asked.things or same(draft.rock_words, due.rock):
         return due
     now, then = (max(count(due.area & (rock if due.in_rock else ~rock)), 1) for rock in (draft.rock_words, due.rock))
     return due._replace(cells=max(due.cells * now // then, 1))

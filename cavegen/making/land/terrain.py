@@ -1,9 +1,11 @@
 """The stage that lays terrain on a playable floor, and leaves it playable.
 
-First comes all that changes where the body can go: what blocks, and rivers, which cut through rock. Bridges join what
-those have parted. Shores and the other terrains then cover cells that are still bare, and move no wall.
+A side view's pools come first, since few places hold them. Next comes all that changes where the body can go: what
+blocks, and rivers, which cut through rock. Bridges join what those have parted. Shores and the other terrains then
+cover cells that are still bare, and move no wall.
 """
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -49,7 +51,7 @@ class _Try(NamedTuple):
         return _Try(min(max(asked, wanted // 16, 1), 4 * wanted), self.cramped, self.number + 1)
 
 
-def _miss(got: int, wanted: int) -> int:
+def miss(got: int, wanted: int) -> int:
     """In percent. To be absent is worse than all else."""
     return 100 * abs(got - wanted) // wanted + (1 << 40) * (not got) if wanted else 0
 
@@ -57,6 +59,7 @@ def _miss(got: int, wanted: int) -> int:
 class _Plan(NamedTuple):
     """A recipe's terrains, each under the name of its stream of hashes, in the order in which they are laid."""
 
+    settling: dict[str, Terrain]
     flooding: dict[str, Terrain]
     covering: dict[str, Terrain]
     footings: dict[str, Footing]
@@ -67,14 +70,20 @@ def lay_terrain(draft: Draft) -> Draft:
     return with_terrain(draft, may_cut=True) if draft.asked.terrain else draft
 
 
-def with_terrain(draft: Draft, may_cut: bool) -> Draft:
-    """The same, but unless it `may_cut`, all rock stays as it is. Covers that the draft has already are kept."""
+def with_terrain(draft: Draft, may_cut: bool, bids: Mapping[str, int] | None = None) -> Draft:
+    """The same, but unless it `may_cut`, all rock stays as it is. Covers that the draft has already are kept.
+
+    `bids` tell, by name, how many percent of its share to lay.
+    """
     plan = _plan_of(draft.asked)
-    land = _Land(draft, may_cut)
+    land = _Land(draft, may_cut, bids or {})
+    for stream, terrain in plan.settling.items():
+        land.settle(stream, terrain)
     if plan.flooding and (draft.floor.has_room or draft.asked.connect == "none"):
         land.flood(plan.flooding)
     land.bare |= land.scaffold
-    for terrain in plan.flooding.values():
+    land.close_pools(plan.settling.values())
+    for terrain in (*plan.settling.values(), *plan.flooding.values()):
         land.lay_shore(terrain)
     for stream, terrain in plan.covering.items():
         land.cover(stream, terrain)
@@ -82,7 +91,7 @@ def with_terrain(draft: Draft, may_cut: bool) -> Draft:
     footings = plan.footings | {cover.name: cover.footing for cover in draft.covers}
     covers = [Cover(name, land.cells_of(name), footing) for name, footing in footings.items()]
     done = draft.replace(covers=tuple(covers), levels=None if draft.levels is None else land.levels)
-    if land.floor is not land.old or plan.flooding:
+    if land.floor is not draft.floor.words or plan.flooding:
         done = done.with_floor(land.floor, natural=None, earlier_repair=draft.repair_counts)
     if not may_cut or draft.levels is not None:  # a world cannot count its cells
         return done
@@ -96,21 +105,19 @@ def _plan_of(recipe: Recipe) -> _Plan:
     for terrain in recipe.terrain:
         streams[f"terrain {terrain.name} {sum(other.name == terrain.name for other in streams.values())}"] = terrain
     shores = {terrain.shore for terrain in recipe.terrain}
-    plan = _Plan({}, {}, recipe.footings)
-    for stream, part in sorted(
-        streams.items(),
-        key=lambda s: (s[1].shape != "river", not settles(recipe, s[1]), s[1].name in shores, not s[1].within),
-    ):
+    plan = _Plan({}, {}, {}, recipe.footings)
+    order = sorted(streams.items(), key=lambda s: (s[1].shape != "river", s[1].name in shores, not s[1].within))
+    for stream, part in order:
         floods = part.footing == "blocking" or (part.shape, part.on) == ("river", "floor")
-        (plan.flooding if floods and not settles(recipe, part) else plan.covering)[stream] = part
+        (plan.settling if settles(recipe, part) else plan.flooding if floods else plan.covering)[stream] = part
     return plan
 
 
 class _Land:
     """A map while its terrain is laid."""
 
-    def __init__(self, draft: Draft, may_cut: bool) -> None:
-        self.draft, self.grid, self.may_cut = draft, draft.grid, may_cut
+    def __init__(self, draft: Draft, may_cut: bool, bids: Mapping[str, int]) -> None:
+        self.draft, self.grid, self.may_cut, self.bids = draft, draft.grid, may_cut, bids
         self.floor = self.old = draft.floor.words
         self.levels = dict(draft.levels or {})
         self.laid = {cover.name: cover.cells for cover in draft.covers}
@@ -121,6 +128,7 @@ class _Land:
         self.scaffold = self.grid.empty()  # only terrain that moves no wall may lie on it
         if may_cut and draft.scaffold is not None:
             self.scaffold = draft.scaffold & ~self.grid.words_of(door_cells(draft.plot.gates + draft.plot.secrets))
+        self.held = self.grid.empty()  # level pools, and the rock that holds them
         self.unpinned = self.bare | self.scaffold
         self.grounds = {"floor": self.old & self.unpinned, "rock": ~self.old & self.unpinned}  # shares are of these
 
@@ -128,7 +136,7 @@ class _Land:
         """What each terrain should cover when the map is finished."""
         dues: dict[str, Due] = {}
         for terrain in self.draft.asked.terrain:
-            cells, area = self._wanted(terrain), self._within(terrain, self.unpinned)
+            cells, area = self._share(terrain), self._within(terrain, self.unpinned)
             if other := dues.get(terrain.name):
                 cells, area = cells + other.cells, area | other.area
             dues[terrain.name] = Due(terrain.name, cells, area, terrain.on == "rock", rock)
@@ -138,8 +146,25 @@ class _Land:
         """The cells of a terrain so far."""
         return self.laid[name] if name in self.laid else self.grid.empty()
 
+    def settle(self, stream: str, terrain: Terrain) -> None:
+        """Lay a level pool. Later terrains spare it and the rock that holds it, and take it for floor meanwhile."""
+        room = self._within(terrain, self.floor & (self.bare if terrain.blocks else self.bare | self.scaffold))
+        cut = self._cut(stream, terrain, room, wanted := self._wanted(terrain), count(room))
+        if miss(cut.size, wanted) > TOLERANCE and self.may_cut and self.draft.asked.connect == "tunnel":
+            cut = self._with_bowls(stream, terrain, cut, wanted)
+        self._add(terrain.name, cut.cells)
+        self.held |= below_or_beside(self.grid, cut.cells) | cut.cells
+        self.scaffold, self.old, self.draft = self.scaffold & ~cut.cells, self.floor, self.draft.with_floor(self.floor)
+
+    def close_pools(self, pools: Iterable[Terrain]) -> None:
+        """Take the level pools that block out of the floor. The jumper's repair makes the way over them."""
+        for name in {terrain.name for terrain in pools if terrain.blocks}:
+            self.floor = self.floor & ~self.laid[name]
+
     def flood(self, terrains: dict[str, Terrain]) -> None:
         """Lay these, and settle the floor. If one then misses its share, try again with more of it, or less."""
+        if self.held.any():
+            self.spared = self.held if self.spared is None else self.spared | self.held
         wanted = {stream: self._wanted(terrain) for stream, terrain in terrains.items()}
         tries = {stream: _Try(wanted[stream], bool(self.levels.get(f"{stream} cramped"))) for stream in terrains}
         best, most = None, min(max(FLOODED_CELLS // (self.grid.width * self.grid.height), 5), MOST_FLOODS)
@@ -147,7 +172,7 @@ class _Land:
         for _ in range(most):
             cuts, ground = self._flooded(terrains, tries)
             misses = {
-                s: 0 if self._level(s, t) is not None else _miss(cuts[s].size, wanted[s]) for s, t in terrains.items()
+                s: 0 if self._level(s, t) is not None else miss(cuts[s].size, wanted[s]) for s, t in terrains.items()
             }
             if best is None or sum(misses.values()) < best[0]:
                 best = sum(misses.values()), cuts, ground, dict(tries)
@@ -158,7 +183,7 @@ class _Land:
         _, cuts, (self.floor, bridges), tries = best
         for stream, cut in cuts.items():
             self.levels |= {stream: cut.level, f"{stream} cramped": tries[stream].cramped}
-            too_large = cut.size > wanted[stream] and _miss(cut.size, wanted[stream]) > tolerance
+            too_large = cut.size > wanted[stream] and miss(cut.size, wanted[stream]) > tolerance
             recedes = too_large and self.may_cut and self.draft.levels is None and terrains[stream].blocks
             self._add(terrains[stream].name, receded(self.grid, cut.cells, wanted[stream]) if recedes else cut.cells)
         self._add(BRIDGE, bridges & self.bare)
@@ -166,8 +191,6 @@ class _Land:
     def cover(self, stream: str, terrain: Terrain) -> None:
         """Lay a terrain that moves no wall. What it has as a shore counts; other shores give way if room is short."""
         ground = self._within(terrain, self.floor if terrain.on == "floor" else ~self.floor)
-        if terrain.footing == "blocking":
-            ground = ground & ~self.scaffold
         room, wanted = ground & self.bare, self._wanted(terrain)
         if terrain.name in self.shores:
             wanted = max(0, wanted - count(self.shores[terrain.name] & ground))
@@ -176,14 +199,10 @@ class _Land:
                 room |= shore & ground & self.laid[name]
             size = count(room)
         cut = self._cut(stream, terrain, room, wanted, size)
-        if settles(self.draft.asked, terrain) and _miss(cut.size, wanted) > TOLERANCE and self._digs:
-            cut = self._with_bowls(stream, terrain, cut, wanted)
         if short:
             self.laid = {name: cells & ~cut.cells for name, cells in self.laid.items()}
         self.levels[stream] = cut.level
         self._add(terrain.name, cut.cells)
-        if terrain.footing == "blocking":  # a level pool, over which the jumper's repair makes the way
-            self.floor = self.floor & ~cut.cells
 
     def lay_shore(self, terrain: Terrain) -> None:
         """Give a terrain its rim, if it has one."""
@@ -193,17 +212,12 @@ class _Land:
             self.shores[terrain.shore] = shore | self.shores[terrain.shore] if terrain.shore in self.shores else shore
             self._add(terrain.shore, shore)
 
-    @property
-    def _digs(self) -> bool:
-        return self.may_cut and self.draft.asked.connect == "tunnel"
-
     def _with_bowls(self, stream: str, terrain: Terrain, cut: Cut, wanted: int) -> Cut:
         """A level pool, with bowls for what the hollows do not hold. The floor is joined round them."""
         draft, grid, key = self.draft, self.grid, stream_key(self.draft.key_seed, f"{stream} bowls")
         pool, border = cut.cells if cut.size < wanted else grid.empty(), draft.asked.border
         covered = grid.invert(self.bare) | self.scaffold | pool
-        wet = (covered if self.spared is None else covered & ~self.spared) | pool
-        fixed = covered | below_or_beside(grid, wet)
+        fixed = covered | self.held | below_or_beside(grid, pool)
         free = grid.interior(border) & ~fixed
         site = BowlSite(grid, draft.passage, self.floor, free, fixed & self.floor, self._within(terrain, free))
         bowls = bowls_for(site, wanted - count(pool), terrain.size or 18, int(terrain.blocks), key)
@@ -217,7 +231,7 @@ class _Land:
     def _flooded(self, terrains: dict[str, Terrain], tries: dict[str, _Try]) -> tuple[dict[str, Cut], Settled]:
         draft, grid, recipe, passage = self.draft, self.grid, self.draft.asked, self.draft.passage
         dry, digs = self._dry(terrains), self.may_cut and recipe.connect != "largest"
-        free = self.bare & grid.interior(0 if grid.wrap or recipe.connect == "none" else recipe.border)
+        free = self.bare & ~self.held & grid.interior(0 if grid.wrap or recipe.connect == "none" else recipe.border)
         away = free if dry is None else free & ~grown(grid, dry, passage)
         cuts, blocked, wet, in_rock = {}, grid.empty(), grid.empty(), False
         for stream, terrain in terrains.items():
@@ -292,6 +306,9 @@ class _Land:
         return positions_in(grid, grid.interior(border) & ~self.spared | self.old, draft.passage)
 
     def _wanted(self, terrain: Terrain) -> int:
+        return -(-self._share(terrain) * self.bids.get(terrain.name, 100) // 100)
+
+    def _share(self, terrain: Terrain) -> int:
         if (cells := self._ground_sizes.get(ground := (terrain.on, terrain.within))) is None:
             cells = self._ground_sizes[ground] = count(self._within(terrain, self.grounds[str(terrain.on)]))
         return max(round(cells * terrain.share), bool(cells and terrain.share))
