@@ -17,9 +17,16 @@ SHORT_FLIGHT = 4  # where ladders may be built too, flights have up to twice so 
 
 @itemwise
 def price(
-    flags: Flags, cells: Cells, sizes: Sizes, aids: int, tops: Numbers, feet: Numbers, luck: Numbers,
-    prices: Numbers, gains: Numbers,
-) -> None:  # fmt: skip
+    flags: Flags,
+    cells: Cells,
+    sizes: Sizes,
+    aids: int,
+    tops: Numbers,
+    feet: Numbers,
+    luck: int,
+    prices: Numbers,
+    gains: Numbers,
+) -> None:
     """For each move from `tops` to `feet`, about how many cells the way back takes, and how many places it adds."""
     pitch, passage, _ = sizes
     for move in range(len(tops)):
@@ -28,7 +35,7 @@ def price(
         prices[move], gains[move] = NEVER, 0
         if drop < 0 or abs(side) > 1 or flags[top] & DEADLY or (side and not flags[top] & GROUND):
             continue
-        platforms = _platforms_for(flags, cells, sizes, aids, top, foot, luck[move])
+        platforms = _platforms_for(flags, cells, sizes, aids, top, foot, luck)
         if platforms:
             prices[move], gains[move] = platforms * max(passage, 2) + PER_AID, platforms * max(passage, 2)
         elif aids & LADDERS:
@@ -39,12 +46,12 @@ def price(
 
 
 @itemwise
-def build(flags: Flags, cells: Cells, sizes: Sizes, aids: int, tops: Numbers, feet: Numbers, luck: Numbers) -> None:
+def build(flags: Flags, cells: Cells, sizes: Sizes, aids: int, tops: Numbers, feet: Numbers, luck: int) -> None:
     """Build the way back for each move."""
     for move in range(len(tops)):
         top, foot = tops[move], feet[move]
         side = foot % sizes[0] - top % sizes[0]
-        if _platforms_for(flags, cells, sizes, aids, top, foot, luck[move]):
+        if _platforms_for(flags, cells, sizes, aids, top, foot, luck):
             _flight(flags, cells, sizes, top, foot, side, 1)
         elif aids & LADDERS:
             caught = landing(flags, sizes[0], top + side)  # by a ladder that was built just now, and can be shared
@@ -56,7 +63,9 @@ def _platforms_for(flags: Flags, cells: Cells, sizes: Sizes, aids: int, top: int
     """How many platforms a climb takes; 0 if it gets none. Given the choice, the longer it is the likelier a ladder."""
     pitch, passage, height = sizes
     side, drop = foot % pitch - top % pitch, foot // pitch - top // pitch
-    suits = height >= max(passage, 2) and drop <= height * (SHORT_FLIGHT + luck % SHORT_FLIGHT)
+    suits = height >= max(passage, 2) and drop <= height * (
+        SHORT_FLIGHT + ((top ^ luck) * 0x9E3779B1 >> 24) % SHORT_FLIGHT
+    )
     if side and drop and (aids == PLATFORMS or (aids & PLATFORMS and suits)):
         return _flight(flags, cells, sizes, top, foot, side, 0)
     return 0

@@ -15,7 +15,7 @@ from cavegen.core.kernels.words import ONE, Words, lowest_bit
 from cavegen.core.seeds import fold
 from cavegen.jumping.moves import Numbers
 
-DRY = 2**16 - 1  # the tide of a cell that none fills
+DRY = 2**31 - 1  # the tide of a cell that none fills
 PUDDLE = 30  # counted into each basin's cells, so that a tide fills few basins well rather than all with a film
 
 
@@ -36,17 +36,24 @@ class Basins:
         forest = (basin, basin.copy(), ends - starts)
         choose(_rise, 5 * len(starts))(starts, ends, rows, grid.pitch, freeboard, slowness, *forest, self.tides)
 
-    def below(self, tide: int) -> Words:
-        """The cells that a lower tide fills."""
-        cells, wet = self.grid.empty(), self.tides < min(tide, DRY)
-        choose(_fill_runs, 5 * int(wet.sum()))(self.starts[wet], self.ends[wet], bitmap(cells))
-        return cells
+    def holding(self, cells: int) -> Words:
+        """What the tide fills that comes nearest to so many cells; and some, if any basin holds any."""
+        order = self.tides.argsort()
+        tides, held = self.tides[order], (self.ends - self.starts)[order].cumsum()
+        if not (cells and (wet := int(tides.searchsorted(np.int32(DRY))))):
+            return self.grid.empty()
+        tide = tides[min(int(held.searchsorted(cells)), wet - 1)]
+        low, high = tides.searchsorted(tide), tides.searchsorted(tide, "right")
+        return self._cells_of(order[: low if low and cells - held[low - 1] < held[high - 1] - cells else high])
 
-    def sample(self, size: int) -> NDArray[np.uint16]:
-        """The tides of up to so many cells, evenly picked, in order."""
-        before = (self.ends - self.starts).cumsum()
-        cells = np.arange(0, before[-1], before[-1] // size + 1) if len(before) else before
-        return np.sort(self.tides[np.searchsorted(before, cells, "right")].astype(np.uint16))
+    def brimful(self) -> Words:
+        """What the highest tide fills."""
+        return self._cells_of(np.flatnonzero(self.tides < DRY))
+
+    def _cells_of(self, runs: NDArray[np.intp]) -> Words:
+        cells = self.grid.empty()
+        choose(_fill_runs, 5 * len(runs))(self.starts[runs], self.ends[runs], bitmap(cells))
+        return cells
 
 
 def _past_edge(grid: Grid, floor: Words) -> Words:
@@ -105,7 +112,8 @@ def _rise(
         if y + freeboard < height:
             for run in range(rows[y + freeboard], rows[y + freeboard + 1]):
                 root = find_root(basin, run)
-                tides[run] = min((volumes[root] + PUDDLE) * slowness[root], DRY)
-    for y in range(height):
+                tides[run] = min((volumes[root] + PUDDLE) * slowness[root], DRY - (slowness[root] < DRY))
+    for y in range(height):  # the rows under one that fills do so just before it, so a tide adds little at a time
         for run in range(rows[y + 1] - 1, rows[y] - 1, -1):
-            tides[run] = min(tides[run], tides[above[run]])
+            over = tides[above[run]]
+            tides[run] = min(tides[run], max(over - (above[run] < rows[y] and over < DRY), 0))

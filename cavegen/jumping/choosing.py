@@ -19,24 +19,8 @@ from cavegen.jumping.moves import Marks, Numbers
 Worths = NDArray[np.int64]
 PRICELESS = 1 << 34
 SCALE = 16  # worths are in sixteenths of a cell
-WORTHS = (
-    5,
-    6,
-    8,
-    10,
-    12,
-    14,
-    17,
-    20,
-    24,
-    30,
-    40,
-    56,
-    90,
-    200,
-    1000,
-    1 << 18,
-)  # of a place, each tried if the last fails
+# What a place is worth. The least that brings enough in reach is taken.
+WORTHS = (5, 6, 8, 10, 12, 14, 17, 20, 24, 30, 40, 56, 90, 200, 1000, 1 << 18)
 TRIMMING_WORK = 1 << 18  # every climb is tried for whether it is needed, if that looks at no more moves than this
 
 
@@ -50,10 +34,6 @@ class Net(NamedTuple):
     first_in: Numbers  # and of those of which it is the far end
     next_in: Numbers
 
-    def reversed(self) -> "Net":
-        """The net in which what is reached from a part is what leads to it here."""
-        return Net(self.far, self.near, self.first_in, self.next_in, self.first_out, self.next_out)
-
 
 class Goal(NamedTuple):
     """What the jumper must get to from `home`: the `wanted` parts, and so many `percent` of all places."""
@@ -65,57 +45,73 @@ class Goal(NamedTuple):
     gains: Numbers  # for each move, the places that its climb adds
 
 
-def climbs_for(upper: Numbers, lower: Numbers, prices: Numbers, traps: Numbers, goal: Goal) -> Marks:
+class Tree(NamedTuple):
+    """The cheapest way to join each part to home, as far as there is one; and the room in which it is grown."""
+
+    order: Numbers  # the parts, as they were joined
+    parent: Numbers
+    via: Numbers  # the move whose climb joins a part; -1 where the way is free
+    prices: Numbers  # of each move
+    worths: Worths  # of each part, with its branch
+    heap: Heap
+
+
+def climbs_for(upper: Numbers, lower: Numbers, prices: Numbers, traps: Numbers, goal: Goal) -> NDArray[np.intp]:
     """Of the moves from `upper` parts to `lower` ones, those whose climb is to be built."""
     parts, moves = len(goal.sizes), len(upper)
-    firsts, nexts = np.full((2, parts), -1, np.int32), np.empty((2, moves), np.int32)
-    net = Net(upper, lower, firsts[0], nexts[0], firsts[1], nexts[1])
-    choose(_link, moves)(net)
-    built, seen, queue = np.zeros(moves, np.bool_), np.empty(parts, np.bool_), np.empty(parts, np.int32)
-    if len(traps):
-        worths = np.zeros(parts, np.int64)
-        worths[traps] = PRICELESS
-        built = Tree(net.reversed(), goal.home, prices).pruned(worths, built)
-    tree, escapes = Tree(net, goal.home, np.where(built, 0, prices)), built
-    low, high = 0, len(WORTHS) - 1
-    while True:
-        middle = (low + high) // 2
-        built = tree.pruned(goal.sizes * np.int64(WORTHS[middle]) + goal.wanted * PRICELESS, escapes)
-        if low == high:
-            break
-        low, high = (low, middle) if choose(_reach, moves)(net, goal, built, seen, queue) >= 0 else (middle + 1, high)
-    if len(chosen := np.flatnonzero(built)) * moves <= TRIMMING_WORK:
-        dearest_first = chosen[np.argsort(-prices[chosen], kind="stable")]
-        choose(_trim, 2 * len(chosen) * moves)(net, net.reversed(), goal, prices, dearest_first, built, seen, queue)
-    return built
-
-
-class Tree:
-    """The cheapest way to join each part to home, as far as there is one."""
-
-    def __init__(self, net: Net, home: int, prices: Numbers) -> None:
-        parts, self.prices = len(net.first_in), prices
-        self.via, self.parent, order = np.full((3, parts), -1, np.int32)  # `via` is -1 where the way is free
-        grow = choose(_grow, 3 * len(prices))
-        self.order = order[: grow(net, home, prices, heap_for(len(prices)), order, self.via, self.parent)]
-
-    def pruned(self, worths: Worths, built: Marks) -> Marks:
-        """The climbs that are `built` already, and those that pay, given each part's worth. It uses `worths` up."""
-        built = built.copy()
-        choose(_prune, len(worths))(self.order, self.via, self.parent, self.prices, worths, built)
-        return built
+    first_out, first_in, queue, order, parent, via = np.empty((6, parts), np.int32)
+    next_out, next_in = np.empty((2, moves), np.int32)
+    net = Net(upper, lower, first_out, next_out, first_in, next_in)
+    back = Net(lower, upper, first_in, next_in, first_out, next_out)  # what is reached here leads to a part there
+    tree = Tree(order, parent, via, prices.copy(), np.zeros(parts, np.int64), heap_for(moves))
+    built, seen = np.zeros(moves, np.bool_), np.empty(parts, np.bool_)
+    choose(_choose, 20 * moves)(net, back, goal, traps, tree, built, seen, queue)
+    if len(chosen := built.nonzero()[0]) * moves <= TRIMMING_WORK:
+        dearest_first = chosen[(-prices[chosen]).argsort(kind="stable")]
+        choose(_trim, 2 * len(chosen) * moves)(net, back, goal, prices, dearest_first, built, seen, queue)
+    return built.nonzero()[0]
 
 
 @itemwise
+def _choose(
+    net: Net, back: Net, goal: Goal, traps: Numbers, tree: Tree, built: Marks, seen: Marks, queue: Numbers
+) -> None:
+    _link(net)
+    if len(traps):
+        for part in traps:
+            tree.worths[part] = PRICELESS
+        _prune(tree, _grow(back, goal.home, tree), built)
+    for move in range(len(built)):
+        tree.prices[move] *= not built[move]
+    joined, low, high = _grow(net, goal.home, tree), 0, len(WORTHS) - 1
+    while True:
+        middle = (low + high) // 2
+        for move in range(len(built)):
+            built[move] = not tree.prices[move]
+        for part in range(len(seen)):
+            tree.worths[part] = goal.sizes[part] * WORTHS[middle] + goal.wanted[part] * PRICELESS
+        _prune(tree, joined, built)
+        if low == high:
+            return
+        low, high = (low, middle) if _reach(net, goal, built, seen, queue) >= 0 else (middle + 1, high)
+
+
+@kernel
 def _link(net: Net) -> None:
+    for part in range(len(net.first_out)):
+        net.first_out[part] = net.first_in[part] = -1
     for move in range(len(net.near)):
         net.next_out[move], net.first_out[net.near[move]] = net.first_out[net.near[move]], move
         net.next_in[move], net.first_in[net.far[move]] = net.first_in[net.far[move]], move
 
 
-@itemwise
-def _grow(net: Net, home: int, prices: Numbers, heap: Heap, order: Numbers, via: Numbers, parent: Numbers) -> int:
+@kernel
+def _grow(net: Net, home: int, tree: Tree) -> int:
+    """Returns how many parts are joined."""
     near, far, first_out, next_out, first_in, next_in = net
+    order, parent, via, prices, _, heap = tree
+    for part in range(len(order)):
+        parent[part] = via[part] = -1
     order[0] = parent[home] = home
     done, joined = 0, 1
     while done < joined:
@@ -140,14 +136,16 @@ def _grow(net: Net, home: int, prices: Numbers, heap: Heap, order: Numbers, via:
     return joined
 
 
-@itemwise
-def _prune(order: Numbers, via: Numbers, parent: Numbers, prices: Numbers, gains: Worths, built: Marks) -> None:
-    for index in range(len(order) - 1, 0, -1):
+@kernel
+def _prune(tree: Tree, joined: int, built: Marks) -> None:
+    """Add to `built` the climbs that pay. It uses the tree's worths up."""
+    order, parent, via, prices, gains, _ = tree
+    for index in range(joined - 1, 0, -1):
         part = order[index]
         if via[part] >= 0:
             gains[part] -= SCALE * prices[via[part]]
         gains[parent[part]] = min(gains[parent[part]] + max(gains[part], 0), PRICELESS << 8)
-    for part in order[1:]:
+    for part in order[1:joined]:
         if gains[parent[part]] < 0:
             gains[part] = -1
         elif gains[part] >= 0 and via[part] >= 0:
@@ -178,7 +176,7 @@ def _flood(net: Net, home: int, built: Marks, seen: Marks, queue: Numbers) -> in
     return found
 
 
-@itemwise
+@kernel
 def _reach(net: Net, goal: Goal, built: Marks, seen: Marks, queue: Numbers) -> int:
     """How many of today's places come in reach; -1 if the goal is not met."""
     _flood(net, goal.home, built, seen, queue)

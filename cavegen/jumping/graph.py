@@ -6,6 +6,7 @@ import numpy as np
 
 from cavegen.core.grid import count
 from cavegen.core.kernels import choose, itemwise
+from cavegen.core.kernels.threads import in_bands
 from cavegen.core.kernels.words import ONE, UNSIGNED, Words, lowest_bit
 from cavegen.core.lazy import lazy
 from cavegen.jumping.course import Course
@@ -37,22 +38,31 @@ class Graph:
         self.spots, self._ledge = np.empty((2, places), np.int32)
         ledge_at = np.empty(len(self.flags), np.int32) if spare is None else spare  # set only where the body stands
         ledges = choose(_number, 3 * places)(stands.ravel(), self.flags, self.spots, self._ledge, ledge_at)
-        most = most_moves(course.legs[2])
-        firsts, moves = np.zeros(ledges + 1, np.int32), np.empty((3, 2 * places + most), np.int32)
-        done = found = 0
-        while done < places:
-            moves = np.concatenate([moves, moves], axis=1) if done else moves
-            starts, ends, targets = moves
-            done, found = choose(_link, 12 * places)(
-                self.flags, course.legs, self.spots, ledge_at, firsts, starts, ends, targets, done, found, most
-            )
-        self._part, *scratch = np.zeros((5, ledges + 1), np.int32)
-        self.parts = choose(_split, 5 * ledges)(firsts, moves[2], self._part, *scratch)
+        (firsts, lasts), (self._part, *scratch) = np.empty((2, ledges), np.int32), np.zeros((5, ledges + 1), np.int32)
+        starts, ends, targets = self._moves(ledge_at, firsts, lasts)
+        self.parts = choose(_split, 5 * ledges)(firsts, lasts, targets, self._part, *scratch)
         self.sizes, counts = np.zeros((2, self.parts + 1), np.int32)
-        crossings = np.empty((4, found), np.int32)
-        cross = choose(_cross, places + found)
-        found = cross(self._ledge, firsts, moves[0], moves[1], moves[2], self._part, self.sizes, counts, *crossings)
+        crossings = np.empty((4, len(ends)), np.int32)
+        cross = choose(_cross, 3 * places)
+        found = cross(self._ledge, firsts, lasts, starts, ends, targets, self._part, self.sizes, counts, *crossings)
         self.sizes, self.crossings = self.sizes[:-1], Crossings(*crossings[:, :found].copy())
+
+    def _moves(self, ledge_at: Numbers, firsts: Numbers, lasts: Numbers, room: int = 3) -> Numbers:
+        """Each move's start, its end and the ledge there. A ledge's moves run from its `firsts` up to its `lasts`.
+
+        Each band of ledges fills its own stretch of the list, with `room` for each place, so threads can share the work.
+        """
+        legs, places, fitted = self.course.legs, len(self.spots), []
+        link, most = choose(_link, 12 * places), most_moves(legs[2])
+        moves = np.empty((3, room * places + most), np.int32)
+
+        def band(*ledges: int) -> None:
+            begin, end = self._ledge.searchsorted(np.array(ledges, np.int32)).tolist()
+            stretch = room * begin, room * end - most * (end < places)
+            fitted.append(link(self.flags, legs, self.spots[begin:end], ledge_at, firsts, lasts, *moves, *stretch))
+
+        in_bands(band, len(firsts), 4 * places)
+        return moves if all(fitted) else self._moves(ledge_at, firsts, lasts, 4 * room)
 
     @lazy
     def part(self) -> Numbers:
@@ -105,37 +115,40 @@ def _number(stands: Words, flags: Flags, spots: Numbers, ledges: Numbers, ledge_
 
 @itemwise
 def _link(
-    flags: Flags, legs: Legs, spots: Numbers, ledge_at: Numbers, firsts: Numbers,
-    starts: Numbers, ends: Numbers, targets: Numbers, done: int, found: int, spare: int,
-) -> tuple[int, int]:  # fmt: skip
-    """List the moves of the places from `done` on, while there is room. Returns how many of each are then done."""
-    for place in range(done, len(spots)):
-        if found + spare > len(ends):
-            return place, found
+    flags: Flags, legs: Legs, spots: Numbers, ledge_at: Numbers, firsts: Numbers, lasts: Numbers,
+    starts: Numbers, ends: Numbers, targets: Numbers, found: int, limit: int,
+) -> bool:  # fmt: skip
+    """List the moves of these places, from item `found` on. Gives up once it is past the `limit`."""
+    before = -1
+    for place in range(len(spots)):
+        if found > limit:
+            return False
         spot = spots[place] & UNSIGNED
-        ledge = ledge_at[spot]
+        ledge = ledge_at[spot] & UNSIGNED
+        firsts[ledge], before = firsts[ledge] if ledge == before else found, ledge
         for move in range(found, moves_from(flags, legs, spot, ends, found)):
             end, found = ends[move & UNSIGNED], found & UNSIGNED
             starts[found], ends[found], targets[found] = spot, end, ledge_at[end & UNSIGNED]
             found += targets[found] != ledge
-        firsts[ledge + 1] = found
-    return len(spots), found
+        lasts[ledge] = found
+    return True
 
 
 @itemwise
 def _split(
-    firsts: Numbers, targets: Numbers, part: Numbers, low: Numbers, path: Numbers, cursors: Numbers, waiting: Numbers
-) -> int:
+    firsts: Numbers, lasts: Numbers, targets: Numbers, part: Numbers,
+    low: Numbers, path: Numbers, cursors: Numbers, waiting: Numbers,
+) -> int:  # fmt: skip
     """Tarjan's strongly connected components, without recursion. A ledge's rank is its height on `waiting`."""
     parts = 0
-    for root in range(len(firsts) - 1):
+    for root in range(len(firsts)):
         if low[root]:
             continue
         depth, waits = 0, 1
         path[0], cursors[0], waiting[1], low[root] = root, firsts[root], root, 1
         while depth >= 0:
             ledge, move = path[depth] & UNSIGNED, cursors[depth] & UNSIGNED
-            least, last, rank = low[ledge], firsts[ledge + 1], 1
+            least, last, rank = low[ledge], lasts[ledge], 1
             while move < last and rank:
                 rank = low[targets[move] & UNSIGNED]
                 least, move = (rank, move + 1) if 0 < rank < least else (least, move + (rank > 0))
@@ -154,16 +167,16 @@ def _split(
 
 @itemwise
 def _cross(
-    ledges: Numbers, firsts: Numbers, starts: Numbers, ends: Numbers, targets: Numbers, part: Numbers, sizes: Numbers,
-    counts: Numbers, froms: Numbers, tos: Numbers, leaving: Numbers, entering: Numbers,
+    ledges: Numbers, firsts: Numbers, lasts: Numbers, starts: Numbers, ends: Numbers, targets: Numbers, part: Numbers,
+    sizes: Numbers, counts: Numbers, froms: Numbers, tos: Numbers, leaving: Numbers, entering: Numbers,
 ) -> int:  # fmt: skip
     """Count each part's places, and sort the moves between parts by counting. Returns how many there are."""
     for ledge in ledges:
         sizes[part[ledge & UNSIGNED] & UNSIGNED] += 1
     found = 0
-    for ledge in range(len(firsts) - 1):
+    for ledge in range(len(firsts)):
         own = part[ledge] & UNSIGNED
-        for move in range(firsts[ledge], firsts[ledge + 1]):
+        for move in range(firsts[ledge], lasts[ledge]):
             other = part[targets[move] & UNSIGNED]
             starts[found], ends[found], targets[found], froms[found] = starts[move], ends[move], other, own
             found += other != own

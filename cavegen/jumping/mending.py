@@ -17,7 +17,6 @@ from cavegen.core.grid import Point, count
 from cavegen.core.kernels import choose
 from cavegen.core.kernels.words import Words
 from cavegen.core.lazy import lazy
-from cavegen.core.seeds import fold
 from cavegen.jumping import aids
 from cavegen.jumping.aids import LADDERS, PLATFORMS
 from cavegen.jumping.choosing import Goal, climbs_for
@@ -183,12 +182,11 @@ class Mender:
             return
         site = (graph.flags, self.course.bitmaps, self.sizes, allowed)
         tops, feet, upper, lower = graph.crossings
-        luck = (fold(self.key, tops.astype(np.uint64)) >> np.uint64(40)).astype(np.int32)
-        prices, gains = np.empty((2, len(tops)), np.int32)
+        luck, (prices, gains) = int(self.key) >> 34, np.empty((2, len(tops)), np.int32)
         choose(aids.price, 20 * len(tops))(*site, tops, feet, luck, prices, gains)
         chosen = climbs_for(upper, lower, prices, faults.traps, Goal(home, graph.sizes, faults.wanted, AIM, gains))
-        order = np.flatnonzero(chosen)[np.argsort(tops[chosen], kind="stable")]  # lower ledges then share tall ladders
-        choose(aids.build, 50 * len(order))(*site, tops[order], feet[order], luck[order])
+        order = chosen[tops[chosen].argsort(kind="stable")]  # lower ledges then share tall ladders
+        choose(aids.build, 50 * len(order))(*site, tops[order], feet[order], luck)
 
     def _build_ways(self, faults: Faults, number: int) -> None:
         graph, home = faults[:2]

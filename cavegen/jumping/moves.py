@@ -68,7 +68,7 @@ def is_ledge(flags: Flags, pitch: int, spot: int) -> bool:
     return flags[spot] & (GROUND | DEADLY) == GROUND and is_safe(flags[spot - pitch])
 
 
-@kernel
+@inline
 def _is_open(flags: Flags, legs: Legs, spot: int, rise: int) -> bool:
     """Whether a jump can come down on a spot, `rise` above its start, past no platform and nothing deadly."""
     pitch, height, _ = legs
@@ -81,7 +81,7 @@ def _is_open(flags: Flags, legs: Legs, spot: int, rise: int) -> bool:
     return True
 
 
-@kernel
+@inline
 def moves_from(flags: Flags, legs: Legs, spot: int, ends: Numbers, found: int) -> int:
     """Add to the `found` items of `ends` each place that one move leads to. Returns how many there are now."""
     pitch, height, _ = legs

@@ -13,7 +13,7 @@ from cavegen.core.grid import Point, count
 from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import stream_key
 from cavegen.jumping.aids import LADDERS, PLATFORMS
-from cavegen.jumping.basins import DRY, Basins
+from cavegen.jumping.basins import Basins
 from cavegen.jumping.course import GUARD
 from cavegen.jumping.graph import Graph
 from cavegen.jumping.mending import Mender, Needs, TrappedError, mend
@@ -113,7 +113,7 @@ def _rebuilt(draft: Draft, graph: Graph) -> Draft:
     for name in waded_pools(draft):
         room = covers[name].cells | ladders | platforms
         if (covers[name].cells & _beside_or_above(draft, floor & ~room)).any():  # a cut has let some of it run out
-            held = Basins(draft.grid, floor, room, np.uint64(0), 1, 0).below(DRY)
+            held = Basins(draft.grid, floor, room, np.uint64(0), 1, 0).brimful()
             covers[name] = covers[name]._replace(cells=covers[name].cells & held)
     draft = draft.replace(covers=tuple(covers.values()))
     vars(draft.travel)["graph"] = graph  # the last look of repair serves for routes too

@@ -12,7 +12,6 @@ from cavegen.core.seeds import fold, stream_key
 from cavegen.jumping.basins import Basins
 from cavegen.making.land.bowls import below_or_beside
 from cavegen.making.land.flooding import first_cells, receded
-from cavegen.making.land.levels import SAMPLES, Shape, cut_for
 from cavegen.making.land.shapes import settles
 from cavegen.making.ways import door_cells
 from cavegen.model.draft import Draft
@@ -106,7 +105,5 @@ def _higher_tide(draft: Draft, cover: Cover, room: Words, wanted: int, key: np.u
     holding = room | cover.cells
     for aid in (other for other in draft.covers if other.name in AIDS):
         holding |= aid.cells
-    basins = Basins(draft.grid, draft.floor.words, holding, key, 1, 0)
-    shape = Shape(lambda tide: basins.below(tide) & room, basins.sample(SAMPLES))
-    cut = cut_for(shape, wanted, count(room), None, wanted // 6)
-    return cut.cells if cut.size < 2 * wanted or not cover.cells.any() else draft.grid.empty()
+    pool = Basins(draft.grid, draft.floor.words, holding, key, 1, 0).holding(count(cover.cells) + wanted) & room
+    return pool if count(pool) < 2 * wanted or not cover.cells.any() else draft.grid.empty()

@@ -8,7 +8,6 @@ from cavegen.automaton.relief import TOP, between, hills, levels_in
 from cavegen.connect.margins import grown, shrunk
 from cavegen.core.grid import count
 from cavegen.core.kernels.words import Words
-from cavegen.jumping.basins import Basins
 from cavegen.making.land.levels import SAMPLES, Shape
 from cavegen.making.land.rivers import river
 from cavegen.model.draft import Draft
@@ -23,19 +22,12 @@ MIDDLE = TOP // 2
 
 def shape_of(draft: Draft, terrain: Terrain, key: np.uint64, room: Words, wanted: int) -> Shape:
     """How a terrain spreads over the cells that it may cover."""
-    return (_basins if settles(draft.asked, terrain) else _SHAPERS[terrain.shape])(draft, terrain, key, room, wanted)
+    return _SHAPERS[terrain.shape](draft, terrain, key, room, wanted)
 
 
 def settles(recipe: Recipe, terrain: Terrain) -> bool:
     """Whether a terrain is a liquid under gravity."""
     return bool(recipe.jump) and (terrain.shape, terrain.on) == ("pools", "floor")
-
-
-def _basins(draft: Draft, terrain: Terrain, key: np.uint64, room: Words, wanted: int) -> Shape:
-    """Level pools in a side view's hollows. What is deadly stays a cell below the brim, where the jumper takes off."""
-    grid = draft.grid
-    basins = Basins(grid, grid.invert(draft.rock_words), room, key, terrain.size or 18, int(terrain.blocks))
-    return Shape(basins.below, basins.sample(SAMPLES))
 
 
 def _pools(draft: Draft, terrain: Terrain, key: np.uint64, room: Words, wanted: int) -> Shape:

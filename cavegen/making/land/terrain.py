@@ -10,6 +10,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from cavegen.automaton.stepping import Pins
 from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.margins import grown, spread
@@ -19,6 +21,7 @@ from cavegen.core.grid import count
 from cavegen.core.kernels.words import Words
 from cavegen.core.lazy import lazy
 from cavegen.core.seeds import stream_key
+from cavegen.jumping.basins import Basins
 from cavegen.making.land.bowls import BowlSite, below_or_beside, bowls_for
 from cavegen.making.land.flooding import Flood, Settled, receded, settled
 from cavegen.making.land.levels import Cut, cut_for
@@ -149,12 +152,16 @@ class _Land:
     def settle(self, stream: str, terrain: Terrain) -> None:
         """Lay a level pool. Later terrains spare it and the rock that holds it, and take it for floor meanwhile."""
         room = self._within(terrain, self.floor & (self.bare if terrain.blocks else self.bare | self.scaffold))
-        cut = self._cut(stream, terrain, room, wanted := self._wanted(terrain), count(room))
-        if miss(cut.size, wanted) > TOLERANCE and self.may_cut and self.draft.asked.connect == "tunnel":
-            cut = self._with_bowls(stream, terrain, cut, wanted)
-        self._add(terrain.name, cut.cells)
-        self.held |= below_or_beside(self.grid, cut.cells) | cut.cells
-        self.scaffold, self.old, self.draft = self.scaffold & ~cut.cells, self.floor, self.draft.with_floor(self.floor)
+        key, wanted = stream_key(self.draft.key_seed, stream), self._wanted(terrain)
+        open_ = self.floor | self.grid.invert(self.draft.floor.words | self.draft.rock_words)
+        # What is deadly stays a cell below the brim, where the jumper takes off.
+        pool = Basins(self.grid, open_, room, key, terrain.size or 18, int(terrain.blocks)).holding(wanted)
+        if miss(count(pool), wanted) > TOLERANCE and self.may_cut and self.draft.asked.connect == "tunnel":
+            pool = self._with_bowls(terrain, pool, wanted, ~key)
+            self.old, self.draft = self.floor, self.draft.with_floor(self.floor)
+        self._add(terrain.name, pool)
+        self.held |= below_or_beside(self.grid, pool) | pool
+        self.scaffold = self.scaffold & ~pool
 
     def close_pools(self, pools: Iterable[Terrain]) -> None:
         """Take the level pools that block out of the floor. The jumper's repair makes the way over them."""
@@ -212,10 +219,10 @@ class _Land:
             self.shores[terrain.shore] = shore | self.shores[terrain.shore] if terrain.shore in self.shores else shore
             self._add(terrain.shore, shore)
 
-    def _with_bowls(self, stream: str, terrain: Terrain, cut: Cut, wanted: int) -> Cut:
+    def _with_bowls(self, terrain: Terrain, natural: Words, wanted: int, key: np.uint64) -> Words:
         """A level pool, with bowls for what the hollows do not hold. The floor is joined round them."""
-        draft, grid, key = self.draft, self.grid, stream_key(self.draft.key_seed, f"{stream} bowls")
-        pool, border = cut.cells if cut.size < wanted else grid.empty(), draft.asked.border
+        draft, grid, border = self.draft, self.grid, self.draft.asked.border
+        pool = natural if count(natural) < wanted else grid.empty()
         covered = grid.invert(self.bare) | self.scaffold | pool
         fixed = covered | self.held | below_or_beside(grid, pool)
         free = grid.interior(border) & ~fixed
@@ -225,8 +232,8 @@ class _Land:
         if bowls.wet.any():
             with suppress(CavegenError):  # they would shut in what is pinned
                 self.floor = dig_tunnels(grid, self.floor, Needs(draft.passage, border, 0, 0, pins), key)
-                return Cut(cut.level, pool | bowls.wet, count(pool | bowls.wet))
-        return cut
+                return pool | bowls.wet
+        return natural
 
     def _flooded(self, terrains: dict[str, Terrain], tries: dict[str, _Try]) -> tuple[dict[str, Cut], Settled]:
         draft, grid, recipe, passage = self.draft, self.grid, self.draft.asked, self.draft.passage
