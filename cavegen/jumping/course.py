@@ -116,8 +116,9 @@ class Course:
         grid, passage = self.grid, self.jumper.passage
         fits, none = positions_in(grid, self.floor, passage), grid.empty()
         ground = fits & grid.shifted(self._along(self.bearing, 1), 0, passage)
-        hold = fits & self.touching(self.ladders) if self.ladders.any() else none
-        return Planes(fits, ground, hold, fits & self.touching(self.grown(self.deadly)) if self.deadly.any() else none)
+        hold = fits & self.touching(self.ladders) if np.count_nonzero(self.ladders) else none
+        deadly = fits & self.touching(self.grown(self.deadly)) if np.count_nonzero(self.deadly) else none
+        return Planes(fits, ground, hold, deadly)
 
     def flags(self, planes: Planes) -> Flags:
         """A byte for each spot."""

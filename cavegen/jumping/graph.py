@@ -72,7 +72,7 @@ class Graph:
     @lazy
     def largest(self) -> int:
         """The part with most places, of those where the body lives."""
-        if self.parts and not self.planes.deadly.any():
+        if self.parts and not np.count_nonzero(self.planes.deadly):
             return int(self.sizes.argmax())
         return int(np.bincount(self.part[self.flags[self.spots] & DEADLY == 0], minlength=1).argmax())
 

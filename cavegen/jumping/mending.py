@@ -53,12 +53,7 @@ class Faults(NamedTuple):
     drains: Numbers
     reached: Marks
     wanted: Marks
-
-    @property
-    def traps(self) -> Numbers:
-        """The parts, but for home, that no move leaves."""
-        parts = np.arange(len(self.drains), dtype=np.int32)
-        return np.compress((self.drains == parts) & (parts != self.home), parts)
+    traps: Numbers  # the parts, but for home, that no move leaves
 
     def lacks(self, percent: int) -> int:
         """How many more places must come in reach, to make so many percent."""
@@ -102,7 +97,8 @@ class Mender:
     def __init__(self, course: Course, needs: Needs, key: np.uint64) -> None:
         self.course, self.needs, self.key = course, needs, key
         self.sizes = (course.grid.pitch, course.jumper.passage, course.jumper.height)
-        self.stands, self.things, self.wishes = (np.array([*map(course.spot_of, at)], np.int32) for at in needs[3:6])
+        self.stands = np.array([*map(course.spot_of, (*needs.stands, *needs.wishes))], np.int32)
+        self.things = np.array([*map(course.spot_of, needs.things)], np.int32)
 
     @lazy
     def mason(self) -> Mason:
@@ -117,12 +113,14 @@ class Mender:
             self.course.platforms &= ~self.course.ladders
             graph, before = Graph(self.course, spare), self._state()
             wanted = self._wanted(graph)
-            if len(unfit := wanted[(graph.flags[wanted] & STANDS == 0) | (graph.flags[wanted] & DEADLY > 0)]):
+            if len(wanted) and len(
+                unfit := wanted[(graph.flags[wanted] & STANDS == 0) | (graph.flags[wanted] & DEADLY > 0)]
+            ):
                 self._perch(graph, unfit, number)
                 if self._state() == before or (number > 2 * BUILDING_ROUNDS and not self.needs.aids & LADDERS):
                     raise self._refusal(unfit[0])
                 continue
-            if not graph.parts or count(self.course.floor) < least_floor:
+            if not graph.parts or ("mason" in vars(self) and count(self.course.floor) < least_floor):
                 raise TrappedError("This map has no ground for a jumper, and no room to cut any.")
             faults = self._faults(graph, wanted)
             if not (len(faults.traps) or faults.short):
@@ -149,18 +147,19 @@ class Mender:
         return [cells.tobytes() for cells in self.course.cells]
 
     def _wanted(self, graph: Graph) -> Numbers:
-        stands = np.empty(len(self.things), np.int32)
-        if len(stands):
-            choose(find_stands, 20 * len(stands))(
-                graph.flags, bitmap(self.course.floor), self.sizes, self.things, stands
-            )
-        return np.concatenate([self.stands, self.wishes, stands[stands >= 0]])
+        if not len(self.things):
+            return self.stands
+        stands, floor = np.empty(len(self.things), np.int32), bitmap(self.course.floor)
+        choose(find_stands, 20 * len(stands))(graph.flags, floor, self.sizes, self.things, stands)
+        return np.concatenate([self.stands, stands[stands >= 0]])
 
     def _faults(self, graph: Graph, wanted: Numbers) -> Faults:
-        parts = np.zeros(graph.parts, np.bool_)
-        parts[graph.parts_at(wanted)] = True
-        home = graph.largest
-        return Faults(graph, home, graph.labels(home, forward=False), graph.labels(home, forward=True) == home, parts)
+        parts, home = np.zeros(graph.parts, np.bool_), graph.largest
+        if len(wanted):
+            parts[graph.parts_at(wanted)] = True
+        drains = graph.labels(home, forward=False)
+        traps = drains[(drains == np.arange(graph.parts, dtype=np.int32)) & (drains != home)]
+        return Faults(graph, home, drains, graph.labels(home, forward=True) == home, parts, traps)
 
     def _perch(self, graph: Graph, spots: Numbers, number: int) -> None:
         aid = self._aids_in(number) & PLATFORMS or self._aids_in(number)

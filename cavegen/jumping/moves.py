@@ -5,6 +5,7 @@ than real physics gives. It never jumps off a ladder or through one, never drops
 during a fall, and cannot make a jump lower by letting go of the key. docs/side-view.md gives the reasons.
 """
 
+from functools import lru_cache
 from math import isqrt
 
 import numpy as np
@@ -26,11 +27,12 @@ STANDS = GROUND | HOLD
 AIR = FITS  # and nothing else
 
 
+@lru_cache(maxsize=16)
 def spans_of(height: int, reach: int, passage: int) -> Numbers:
     """For each rise from 0 to `height`, how many positions sideways a jump is sure to carry the body.
 
     A jump that ends higher has only a part of a level one's time in the air, of which nine tenths are counted. The
-    rest of the gap is bridged by the hitbox, which is at least 0.7 of the body wide.
+    rest of the gap is bridged by the hitbox, which is at least 0.7 of the body wide. The array is shared.
     """
     parts = [1000] + [9 * (1000 + isqrt(10**6 * (height - rise) // height)) // 20 for rise in range(1, height + 1)]
     gaps = [min(reach, (10 * part * reach + 7 * (1000 - part) * passage) // 10_000) for part in parts]

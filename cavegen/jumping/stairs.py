@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from cavegen.connect.bitmaps import Bitmap, clear_bit, get_bit, set_bit
 from cavegen.core.kernels import inline, itemwise, kernel
 from cavegen.jumping.heap import Heap, pop, push
-from cavegen.jumping.moves import DEADLY, FITS, GROUND, HOLD, Flags, Numbers
+from cavegen.jumping.moves import DEADLY, FITS, GROUND, HOLD, STANDS, Flags, Numbers
 
 BARRED = 16  # a flag: the body would cover a cell that must stay rock
 CUT, FILL, CRUST = 4, 9, 5  # prices: of a position to dig, of a prop to set, and of one beside deadly terrain
@@ -207,16 +207,32 @@ def _clearing(site: Site, search: Search, spot: int, end: int, near: int) -> int
         for row in range(top * pitch, (bottom + 1) * pitch, pitch):
             for at in range(row + left, row + right + 1):
                 flag = flags[at]
-                in_the_way = flag & HOLD or (flag & GROUND and flags[at + pitch] & FITS)  # a ladder or a platform
-                if flag & BARRED or (in_the_way and abs(end - spot) > 1):
+                if flag & BARRED or (abs(end - spot) > 1 and _is_on_aid(site, at)):
                     return -1
                 if at != spot:
                     price += CRUST if flag & DEADLY else 0 if flag & FITS else CUT
+    apex = max(spot, end) // pitch - site.height
+    if abs(end - spot) > 1 and (_is_caught(site, spot, apex) or _is_caught(site, end, apex)):
+        return -1
     for item in range(0, 2 * near, 2):
         x, y = search.near[item], search.near[item + 1]
         if _holds(low, site.passage, x, y) or _holds(high, site.passage, x, y):
             return -1
     return price
+
+
+@inline
+def _is_caught(site: Site, spot: int, apex: int) -> bool:
+    """Whether a jump that passes a spot, on its way up to the row `apex`, ends on a platform or a ladder above."""
+    for above in range(spot - site.pitch, max(apex, 0) * site.pitch - 1, -site.pitch):
+        if site.flags[above] & (FITS | STANDS) != FITS:
+            return _is_on_aid(site, above)
+    return False
+
+
+@inline
+def _is_on_aid(site: Site, spot: int) -> bool:
+    return bool(site.flags[spot] & HOLD or (site.flags[spot] & GROUND and site.flags[spot + site.pitch] & FITS))
 
 
 @kernel
@@ -226,6 +242,8 @@ def _build(site: Site, search: Search, end: int) -> None:
     while search.before[spot] >= 0:
         for box in _air(site, search.before[spot], spot):
             _clear(site, box)
+        _shelter(site, spot, max(spot, search.before[spot]) // site.pitch)
+        _shelter(site, search.before[spot], max(spot, search.before[spot]) // site.pitch)
         spot = search.before[spot]
     spot, prop = end, last
     while spot >= 0:
@@ -235,6 +253,17 @@ def _build(site: Site, search: Search, end: int) -> None:
             if new:
                 _widen(site, prop)
         spot, prop = search.before[spot], search.props[spot]
+
+
+@kernel
+def _shelter(site: Site, spot: int, lowest: int) -> None:
+    """No jump is cut short, so deadly terrain turns to rock as high above a spot as one from the `lowest` row goes."""
+    pitch, x = site.pitch, spot % site.pitch
+    for row in range(spot // pitch - 1, max(lowest - site.height - 2, 0), -1):
+        for cell in range((row - 1) * pitch + max(x - 1, 0), (row - 1) * pitch + x + site.passage + 1):
+            clear_bit(site.deadly, cell)
+        if not site.flags[row * pitch + x] & FITS:
+            break
 
 
 @kernel

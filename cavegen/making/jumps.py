@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.walking import Distances, distances_from, farthest_from
 from cavegen.core.errors import CavegenError
-from cavegen.core.grid import Point, count
+from cavegen.core.grid import Point, count, same
 from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import stream_key
 from cavegen.jumping.aids import LADDERS, PLATFORMS
@@ -108,9 +108,9 @@ def _rebuilt(draft: Draft, graph: Graph) -> Draft:
     for aid, cells in zip(AIDS, (ladders, platforms), strict=True):
         if aid in covers or (draft.asked.jump and aid in draft.asked.jump.aids):
             covers[aid] = Cover(aid, cells, "open")
-    if (floor != draft.floor.words).any():
+    if moved := not same(floor, draft.floor.words):
         draft = draft.with_floor(floor)
-    for name in waded_pools(draft):
+    for name in waded_pools(draft) if moved or any(cover.name in AIDS for cover in draft.covers) else ():
         room = covers[name].cells | ladders | platforms
         if (covers[name].cells & _beside_or_above(draft, floor & ~room)).any():  # a cut has let some of it run out
             held = Basins(draft.grid, floor, room, np.uint64(0), 1, 0).brimful()

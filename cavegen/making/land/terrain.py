@@ -131,7 +131,7 @@ class _Land:
         self.scaffold = self.grid.empty()  # only terrain that moves no wall may lie on it
         if may_cut and draft.scaffold is not None:
             self.scaffold = draft.scaffold & ~self.grid.words_of(door_cells(draft.plot.gates + draft.plot.secrets))
-        self.held = self.grid.empty()  # level pools, and the rock that holds them
+        self.pools = self.grid.empty()  # those that lie level
         self.unpinned = self.bare | self.scaffold
         self.grounds = {"floor": self.old & self.unpinned, "rock": ~self.old & self.unpinned}  # shares are of these
 
@@ -160,8 +160,7 @@ class _Land:
             pool = self._with_bowls(terrain, pool, wanted, ~key)
             self.old, self.draft = self.floor, self.draft.with_floor(self.floor)
         self._add(terrain.name, pool)
-        self.held |= below_or_beside(self.grid, pool) | pool
-        self.scaffold = self.scaffold & ~pool
+        self.pools, self.scaffold = self.pools | pool, self.scaffold & ~pool
 
     def close_pools(self, pools: Iterable[Terrain]) -> None:
         """Take the level pools that block out of the floor. The jumper's repair makes the way over them."""
@@ -170,8 +169,9 @@ class _Land:
 
     def flood(self, terrains: dict[str, Terrain]) -> None:
         """Lay these, and settle the floor. If one then misses its share, try again with more of it, or less."""
-        if self.held.any():
-            self.spared = self.held if self.spared is None else self.spared | self.held
+        if self.pools.any():
+            held = self.pools | below_or_beside(self.grid, self.pools)
+            self.spared = held if self.spared is None else self.spared | held
         wanted = {stream: self._wanted(terrain) for stream, terrain in terrains.items()}
         tries = {stream: _Try(wanted[stream], bool(self.levels.get(f"{stream} cramped"))) for stream in terrains}
         best, most = None, min(max(FLOODED_CELLS // (self.grid.width * self.grid.height), 5), MOST_FLOODS)
@@ -224,7 +224,7 @@ class _Land:
         draft, grid, border = self.draft, self.grid, self.draft.asked.border
         pool = natural if count(natural) < wanted else grid.empty()
         covered = grid.invert(self.bare) | self.scaffold | pool
-        fixed = covered | self.held | below_or_beside(grid, pool)
+        fixed = covered | below_or_beside(grid, self.pools | pool)
         free = grid.interior(border) & ~fixed
         site = BowlSite(grid, draft.passage, self.floor, free, fixed & self.floor, self._within(terrain, free))
         bowls = bowls_for(site, wanted - count(pool), terrain.size or 18, int(terrain.blocks), key)
@@ -238,7 +238,9 @@ class _Land:
     def _flooded(self, terrains: dict[str, Terrain], tries: dict[str, _Try]) -> tuple[dict[str, Cut], Settled]:
         draft, grid, recipe, passage = self.draft, self.grid, self.draft.asked, self.draft.passage
         dry, digs = self._dry(terrains), self.may_cut and recipe.connect != "largest"
-        free = self.bare & ~self.held & grid.interior(0 if grid.wrap or recipe.connect == "none" else recipe.border)
+        free = self.bare & grid.interior(0 if grid.wrap or recipe.connect == "none" else recipe.border)
+        if self.spared is not None:
+            free &= ~self.spared
         away = free if dry is None else free & ~grown(grid, dry, passage)
         cuts, blocked, wet, in_rock = {}, grid.empty(), grid.empty(), False
         for stream, terrain in terrains.items():
