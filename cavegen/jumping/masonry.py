@@ -8,6 +8,7 @@ from cavegen.connect.regions import Regions
 from cavegen.connect.widening import open_corners
 from cavegen.core.kernels import choose, itemwise
 from cavegen.core.kernels.words import Words
+from cavegen.jumping.bearings import bearings_of
 from cavegen.jumping.course import Course
 from cavegen.jumping.graph import Graph
 from cavegen.jumping.heap import heap_for
@@ -42,8 +43,10 @@ class Mason:
         site = Site(flags, *cells, self.grid.pitch, self.passage, course.jumper.height, planks, whim, strides)
         room = SEARCH_ROOM + 64 * int(graph.sizes[parts].max()) + len(flags) // 16 // len(parts)
         prices, before, props, group_at = (np.zeros(len(flags), np.int32) for _ in range(4))
-        search = Search(prices, before, props, np.empty(room, np.int32), np.empty(2 * MEMORY, np.int32), heap_for(room))
         group_at[graph.spots] = groups[graph.part] + 1
+        seen, near = np.empty(room, np.int32), np.empty(2 * MEMORY, np.int32)
+        bearings = bearings_of(self.grid.pitch, self.grid.height, graph.spots, group_at)
+        search = Search(prices, before, props, seen, near, heap_for(room), bearings)
         firsts = np.append(0, graph.sizes.cumsum()).astype(np.int32)
         joined = np.zeros(graph.parts, np.uint8)
         choose(build_ways, 30_000 * len(parts))(

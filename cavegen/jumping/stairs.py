@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Bitmap, clear_bit, get_bit, set_bit
 from cavegen.core.kernels import inline, itemwise, kernel
+from cavegen.jumping.bearings import Bearings, blocks_to_other
 from cavegen.jumping.heap import Heap, pop, push
 from cavegen.jumping.moves import DEADLY, FITS, GROUND, HOLD, STANDS, Flags, Numbers
 
 BARRED = 16  # a flag: the body would cover a cell that must stay rock
 CUT, FILL, CRUST = 4, 9, 5  # prices: of a position to dig, of a prop to set, and of one beside deadly terrain
+PULL = 20  # the price that the search expects for each block that still lies between a spot and its goal
 MEMORY = 24  # how many of its own strides a way looks back on, so as not to cross itself
 Box = tuple[int, int, int, int]  # left, top, right and bottom, inclusive
 
@@ -48,6 +50,7 @@ class Search(NamedTuple):
     seen: Numbers
     near: Numbers  # the props of the latest strides, as x and y
     heap: Heap
+    bearings: Bearings
 
 
 def strides_of(passage: int, height: int, spans: Numbers) -> Numbers:
@@ -92,9 +95,10 @@ def _search(
         if not site.flags[spot] & BARRED:
             prices[spot], before[spot], search.seen[seen] = 1, -1, spot
             seen += 1
-            push(heap, 1, spot)
+            push(heap, 1 + PULL * blocks_to_other(search.bearings, spot, own), spot)
     while heap[0] and seen < most:
         price, spot = pop(heap)
+        price -= PULL * blocks_to_other(search.bearings, spot, own)
         if price != prices[spot]:
             continue
         if group_at[spot] and group_at[spot] != own and not site.flags[spot] & DEADLY:
@@ -116,7 +120,7 @@ def _search(
             if not 0 < prices[end] <= total + clearing and _prop(site, end, spot, -1) >= 0:
                 prices[end], before[end], props[end], search.seen[seen] = total + clearing, spot, prop, end
                 seen += 1
-                push(heap, total + clearing, end)
+                push(heap, total + clearing + PULL * blocks_to_other(search.bearings, end, own), end)
     return -1, seen
 
 
