@@ -37,6 +37,11 @@ def roomy_ends(
     return None
 
 
+def is_far_enough(floor: Floor, steps: int) -> bool:
+    """Whether so many steps are surely half the longest walk."""
+    return steps >= _Survey(floor, floor.position_words).enough(steps)
+
+
 def _largest(steps: Distances) -> int:
     return steps.item(steps.argmax())  # on a small map, `max` takes longer to start than this takes
 
@@ -78,14 +83,14 @@ class _Survey:
         steps, allowed = self.walk(start), self.grid.unpack(places).ravel()
         if chambers_only:
             centres = self.centres[allowed[self.centres] & (steps[self.centres] > 0)]
-            enough = self._enough(int(steps[centres].max(initial=0)))
+            enough = self.enough(int(steps[centres].max(initial=0)))
             centres = centres[steps[centres] >= enough]
             return int(centres[self._merit(centres, steps).argmax()]) if len(centres) else None
         # The farthest position from any other is always far enough.
-        cells = np.flatnonzero(allowed & (steps >= min(self._enough(0), _largest(steps))))
+        cells = np.flatnonzero(allowed & (steps >= min(self.enough(0), _largest(steps))))
         return self._widest(cells, steps) if len(cells) else None
 
-    def _enough(self, doubted: int) -> int:
+    def enough(self, doubted: int) -> int:
         """A length that is surely half the longest walk. It looks closer while a `doubted` one may be so too."""
         while self.spare_walks and _largest(self.least) <= 2 * doubted < _largest(self.most):
             self.spare_walks -= 1

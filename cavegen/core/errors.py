@@ -12,6 +12,10 @@ class ReadOnlyError(CavegenError, AttributeError):
     """An attempt to change what cannot be changed."""
 
 
+class UnluckyError(CavegenError):
+    """A stage could not keep a guarantee on this rock. Other rock might do, so making a cave tries again."""
+
+
 def unknown(kind: str, name: object, known: Collection[str]) -> CavegenError:
     """The error for a name that is not among `known`, with the likeliest correction."""
     import difflib

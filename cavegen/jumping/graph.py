@@ -50,7 +50,7 @@ class Graph:
     def _moves(self, ledge_at: Numbers, firsts: Numbers, lasts: Numbers, room: int = 3) -> Numbers:
         """Each move's start, its end and the ledge there. A ledge's moves run from its `firsts` up to its `lasts`.
 
-        Each band of ledges fills its own stretch of the list, with `room` for each place, so threads can share the work.
+        Each band of ledges fills its own stretch of the list, with `room` for each place, so threads can share it.
         """
         legs, places, fitted = self.course.legs, len(self.spots), []
         link, most = choose(_link, 12 * places), most_moves(legs[2])

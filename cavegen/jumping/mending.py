@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cavegen.connect.bitmaps import bitmap
-from cavegen.core.errors import CavegenError
+from cavegen.core.errors import UnluckyError
 from cavegen.core.grid import Point, count
 from cavegen.core.kernels import choose
 from cavegen.core.kernels.words import Words
@@ -65,10 +65,6 @@ class Faults(NamedTuple):
         return self.lacks(ENOUGH) > 0 or bool((self.wanted & ~self.reached).any())
 
 
-class TrappedError(CavegenError):
-    """Repair found no way to serve what is pinned or placed."""
-
-
 def mend(course: Course, needs: Needs, key: np.uint64) -> Graph:
     """The graph of a repaired copy of a course.
 
@@ -86,7 +82,7 @@ def mend(course: Course, needs: Needs, key: np.uint64) -> Graph:
             prepare(mender.mason)
         try:
             return mender.run(least_floor)
-        except TrappedError as error:
+        except UnluckyError as error:
             refusals.append(error)
     raise refusals[-1]
 
@@ -121,7 +117,7 @@ class Mender:
                     raise self._refusal(unfit[0])
                 continue
             if not graph.parts or ("mason" in vars(self) and count(self.course.floor) < least_floor):
-                raise TrappedError("This map has no ground for a jumper, and no room to cut any.")
+                raise UnluckyError("This map has no ground for a jumper, and no room to cut any.")
             faults = self._faults(graph, wanted)
             if not (len(faults.traps) or faults.short):
                 if graph.planes.deadly.any() and self.mason.fill_pockets(graph, faults.home):
@@ -234,8 +230,8 @@ class Mender:
         doomed: Marks = parts[faults.graph.part]
         return doomed
 
-    def _refusal(self, spot: int) -> TrappedError:
-        return TrappedError(
+    def _refusal(self, spot: int) -> UnluckyError:
+        return UnluckyError(
             f"What is pinned or placed at {self.course.point_of(spot)} traps the jumper, or is out of its reach. "
             'Pin less round it, raise jump.height or jump.reach, or allow the aid "ladder".'
         )

@@ -5,7 +5,7 @@ from cavegen.connect.bodies import covered_by
 from cavegen.connect.margins import grown
 from cavegen.connect.regions import Regions
 from cavegen.connect.repair import Needs, dig_tunnels
-from cavegen.core.errors import CavegenError
+from cavegen.core.errors import CavegenError, UnluckyError
 from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import stream_key
 from cavegen.making.doors import hang_doors
@@ -48,7 +48,7 @@ def clear_the_way(draft: Draft) -> Draft:
         draft = _dug(draft, covered_by(grid, wider, passage))
     else:
         if required and recipe.jump and not _has_room_for_required(draft):
-            raise CavegenError(
+            raise UnluckyError(
                 "The jumper's ground has no room for all required things. Ask for fewer, or widen the map."
             )
     return draft

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.walking import Distances, distances_from, farthest_from
-from cavegen.core.errors import CavegenError
+from cavegen.core.errors import CavegenError, UnluckyError
 from cavegen.core.grid import Point, count, same
 from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import stream_key
@@ -16,7 +16,7 @@ from cavegen.jumping.aids import LADDERS, PLATFORMS
 from cavegen.jumping.basins import Basins
 from cavegen.jumping.course import GUARD
 from cavegen.jumping.graph import Graph
-from cavegen.jumping.mending import Mender, Needs, TrappedError, mend
+from cavegen.jumping.mending import Mender, Needs, mend
 from cavegen.jumping.travel import Travel
 from cavegen.making.footholds import course_past_solids, dry_cells, fixed_solids, waded_pools
 from cavegen.making.land.shapes import settles
@@ -24,9 +24,11 @@ from cavegen.making.ways import over
 from cavegen.model.draft import Draft, Marks
 from cavegen.model.jump import AIDS
 from cavegen.model.layers import Cover
+from cavegen.model.recipe import Recipe
 
 MANY_PLACES = 8  # for each row and column of the map. With more, there is ground near every end of the cave
-SOLID_PASSES = 8
+SOLID_PASSES = 4
+EASY_SHARE, ROOMY_BODIES = 0.12, 600  # so much terrain fits any map with room for so many bodies
 FEW_PLACES = 8  # with fewer than these off the things, the ends may cover one, so that they can lie apart
 
 
@@ -37,12 +39,45 @@ def aid_jumper(draft: Draft) -> Draft:
     draft = _lowered(_crusted(draft))
     needs, key = _needs_of(draft), stream_key(draft.key_seed, "jump")
     draft = _rebuilt(draft, mend(draft.course(), needs, key))
-    if not any(draft.placed[:2]) and len(draft.travel.graph.spots) <= MANY_PLACES * (draft.width + draft.height):
+    if _ends_may_be_close(draft):
         for cure in (_with_far_perch, _without_far_air):
             if (walk := _long_walk(draft)).length < walk.least:
-                with suppress(TrappedError):
+                with suppress(UnluckyError):
                     draft = cure(draft, walk, needs, key)
     return _past_solids(draft, needs, key) if fixed_solids(draft) else draft
+
+
+def asks_much(recipe: Recipe) -> bool:
+    """Whether a recipe asks so much of a side view that it may be unlucky on most seeds."""
+    if not recipe.jump or recipe.connect != "tunnel":
+        return False
+    rules, climbs = recipe.things, "ladder" in recipe.jump.aids
+    drawn = recipe.sketch or recipe.rooms or recipe.entrances or recipe.spawn or recipe.exit or any(r.at for r in rules)
+    required = sum(rule.counts[-1] for rule in rules if rule.required)
+    if drawn and (not climbs or any(rule.solid for rule in rules)):
+        return True
+    if 4 * required * (recipe.passage + 1) > recipe.width - 2 * recipe.border:
+        return True
+    share, within = sum(part.share for part in recipe.terrain), any(part.within for part in recipe.terrain)
+    roomy = recipe.width * recipe.height >= ROOMY_BODIES * recipe.passage**2
+    return share > EASY_SHARE or bool(share and (drawn or within or required or not (climbs and roomy)))
+
+
+def check_ends(draft: Draft) -> Draft:
+    """Give up a side view in which no two places are half the longest walk apart."""
+    if draft.asked.jump and _ends_may_be_close(draft) and (walk := _long_walk(draft)).length < walk.least:
+        from cavegen.analysis.roomy_ends import is_far_enough
+
+        if not is_far_enough(draft.floor, walk.length):
+            raise UnluckyError(
+                "The jumper's ground spans less than half of this cave, so spawn and exit would lie close together. "
+                'Place one of them yourself, raise jump.height or jump.reach, or allow the aid "ladder".'
+            )
+    return draft
+
+
+def _ends_may_be_close(draft: Draft) -> bool:
+    return not any(draft.placed[:2]) and len(draft.travel.graph.spots) <= MANY_PLACES * (draft.width + draft.height)
 
 
 def _crusted(draft: Draft) -> Draft:
@@ -138,7 +173,7 @@ def _past_solids(draft: Draft, needs: Needs, key: np.uint64) -> Draft:
         mended.floor |= reopened
         mended.deadly &= ~mended.grown(reopened)
         draft = _rebuilt(draft, mend(mended, needs._replace(slivers=True), key))
-    raise TrappedError(
+    raise UnluckyError(
         f'The solid thing at {solids[0]} or another traps the jumper. Move it, or allow the aid "ladder".'
     )
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from cavegen.connect.floor import Floor
-from cavegen.core.errors import CavegenError
+from cavegen.core.errors import UnluckyError
 from cavegen.core.grid import grid_of
 from cavegen.core.seeds import Seed
 from cavegen.making.clearing import clear_the_way
@@ -15,7 +15,7 @@ from cavegen.making.ends import choose_ends
 from cavegen.making.express import express
 from cavegen.making.fill import fill
 from cavegen.making.growth import grow
-from cavegen.making.jumps import aid_jumper
+from cavegen.making.jumps import aid_jumper, asks_much, check_ends
 from cavegen.making.land.amounts import even_out
 from cavegen.making.land.biomes import divide
 from cavegen.making.land.relaying import lay_again, rough_out
@@ -26,7 +26,7 @@ from cavegen.making.scattering import place_things
 from cavegen.model.draft import Draft, Stage
 from cavegen.model.recipe import Recipe
 
-TRIES = 5
+TRIES, SEEDLESS_TRIES = 16, 4
 STAGES: tuple[Stage, ...] = (
     lay_out,
     divide,
@@ -40,6 +40,7 @@ STAGES: tuple[Stage, ...] = (
     aid_jumper,
     even_out,
     lay_again,
+    check_ends,
     choose_ends,
     hang_doors,
     place_things,
@@ -50,14 +51,12 @@ def make(recipe: Recipe, seed: Seed) -> Draft:
     """The cave of a recipe and a seed."""
     if connected := express(recipe, seed):
         return run(_AFTER_EXPRESS, connected)
-    if recipe.jump:
-        return _lucky(recipe, seed)[1].replace(stand_in=None)
-    return run(STAGES, blank(recipe, seed))
+    return _lucky(recipe, seed)[1]
 
 
 def start_of(recipe: Recipe, seed: Seed) -> Draft:
-    """The blank draft that the cave of a recipe and a seed comes from."""
-    return _lucky(recipe, seed)[0] if recipe.jump else blank(recipe, seed)
+    """The blank draft that the cave of a recipe and a seed comes from. Only the stages for a jumper can be unlucky."""
+    return blank(recipe, seed).replace(stand_in=_lucky(recipe, seed)[0] if recipe.jump else None)
 
 
 def blank(recipe: Recipe, seed: Seed) -> Draft:
@@ -83,41 +82,33 @@ def marked(draft: Draft) -> Draft:
     return run((keep_doors, choose_ends, place_things), draft)
 
 
-def _may_trap(recipe: Recipe) -> bool:
-    """Whether it may hang on the rock, and so on the seed, that a jumper gets to all that the recipe asks for."""
-    if not recipe.jump:
-        return False
-    rules = recipe.things
-    drawn = recipe.sketch or recipe.rooms or recipe.entrances or recipe.spawn or recipe.exit or any(r.at for r in rules)
-    hindered = "ladder" not in recipe.jump.aids or any(rule.solid for rule in rules)
-    required = sum(rule.counts[-1] for rule in rules if rule.required)
-    return bool(drawn and hindered) or 4 * required * (recipe.passage + 1) > recipe.width - 2 * recipe.border
+def _lucky(recipe: Recipe, seed: Seed) -> tuple[str | None, Draft]:
+    """The first try that is not unlucky: what it hashed in place of the seed, and its cave.
 
-
-def _lucky(recipe: Recipe, seed: Seed) -> tuple[Draft, Draft]:
-    """The first draft and the last of a try that works. As with layouts, a try that takes no seed stands behind."""
-    if recipe.connect != "tunnel":
-        return (first := blank(recipe, seed)), run(STAGES, first)
-    if _may_trap(recipe):
-        _plain_try(recipe)
-    for stand_in in (None, *(f"{seed}, try {number}" for number in range(1, TRIES))):
-        with suppress(CavegenError):
-            return (first := blank(recipe, seed).replace(stand_in=stand_in)), run(STAGES, first)
-    return (first := blank(recipe, seed).replace(stand_in=_plain_try(recipe))), run(STAGES, first)
+    As with layouts, a try that takes no seed stands behind. That one alone decides whether the recipe is refused.
+    """
+    if asks_much(recipe):
+        _seedless(recipe)
+    with suppress(UnluckyError):
+        return None, run(STAGES, blank(recipe, seed))
+    for stand_in in (f"{seed}, try {number}" for number in range(1, TRIES)):
+        with suppress(UnluckyError):
+            return stand_in, _tried(recipe, seed, stand_in)
+    return _seedless(recipe), _tried(recipe, seed, _seedless(recipe))
 
 
 @lru_cache(maxsize=64)
-def _plain_try(recipe: Recipe) -> str:
-    """The first try that works with no seed. It alone decides whether the recipe is refused."""
-    refusals = []
-    for stand_in in (f"try {number}" for number in range(TRIES)):
-        try:
-            run(STAGES, blank(recipe, 0).replace(stand_in=stand_in))
-        except CavegenError as error:
-            refusals.append(error)
-        else:
+def _seedless(recipe: Recipe) -> str:
+    for stand_in in (f"try {number}" for number in range(1, SEEDLESS_TRIES)):
+        with suppress(UnluckyError):
+            _tried(recipe, 0, stand_in)
             return stand_in
-    raise refusals[0]
+    _tried(recipe, 0, "last try")
+    return "last try"
+
+
+def _tried(recipe: Recipe, seed: Seed, stand_in: str) -> Draft:
+    return run(STAGES, blank(recipe, seed).replace(stand_in=stand_in)).replace(stand_in=None)
 
 
 _AFTER_EXPRESS = part(connect)[1:]

@@ -6,7 +6,7 @@ the terrain again if it has suffered all the same.
 
 from contextlib import suppress
 
-from cavegen.core.errors import CavegenError
+from cavegen.core.errors import UnluckyError
 from cavegen.core.grid import count
 from cavegen.making.clearing import clear_the_way
 from cavegen.making.jumps import aid_jumper
@@ -14,14 +14,15 @@ from cavegen.making.land.amounts import even_out
 from cavegen.making.land.terrain import TOLERANCE, miss, with_terrain
 from cavegen.model.draft import Draft
 
-MOST_LAYINGS, LAID_CELLS = 12, 1 << 20  # on a large map luck evens out, and two are enough
+MOST_LAYINGS, LAID_CELLS = 6, 1 << 20  # on a large map luck evens out, and two are enough
+MOST_MISS = 25  # percent, or else one cell
 LEAST_BID, MOST_BID = 20, 300  # percent of its share
 
 
 def rough_out(draft: Draft) -> Draft:
     """Give a side view the floor that it would have without its terrain. Shares are of that floor."""
     recipe = draft.asked
-    if not (recipe.jump and recipe.terrain):
+    if not (recipe.jump and recipe.terrain and recipe.connect == "tunnel"):
         return draft
     bare = clear_the_way(draft)
     if "ladder" not in recipe.jump.aids or bare is not draft:  # ladders alone move no wall
@@ -30,7 +31,7 @@ def rough_out(draft: Draft) -> Draft:
 
 
 def lay_again(draft: Draft) -> Draft:
-    """Lay a side view's terrain anew, with more of what fell short, until each has its share. The best try is kept."""
+    """Lay a side view's terrain anew, with more of what fell short, until each has its share."""
     if (bare := draft.unlaid) is None:
         return draft
     best, bids = draft, {due.name: 100 for due in draft.dues}
@@ -40,10 +41,16 @@ def lay_again(draft: Draft) -> Draft:
         for due, got in zip(draft.dues, _amounts(draft), strict=True):
             if got and miss(got, due.cells) > TOLERANCE:
                 bids[due.name] = min(max(bids[due.name] * 2 * due.cells // (due.cells + got), LEAST_BID), MOST_BID)
-        with suppress(CavegenError):
+        with suppress(UnluckyError):
             laid = with_terrain(bare.replace(stand_in=f"{bare.key_seed}, laying {number}"), may_cut=True, bids=bids)
             draft = even_out(aid_jumper(clear_the_way(laid.replace(stand_in=bare.stand_in))))
             best = min(best, draft, key=lambda tried: sum(percent**2 for percent in _misses(tried)))
+    for due, got in zip(best.dues, _amounts(best), strict=True):
+        if not got or (miss(got, due.cells) > MOST_MISS and abs(got - due.cells) > 1):
+            raise UnluckyError(
+                f"This side view cannot give the terrain {due.name!r} its share: it covers {got:,} cells, not "
+                f"{due.cells:,}. Lower the terrains' shares, require fewer things, or make the map larger."
+            )
     return best.replace(unlaid=None)
 
 
