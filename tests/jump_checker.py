@@ -121,6 +121,11 @@ def _moves(cells, ground, holds, passage, height, reach, size, apex):
                     for rise in range(height + 1):
                         if rise == 0 or ground[max(y - rise, 0), min(max(x + side * across, 0), width - 1)]:
                             rests.append(_fly(cells, size, run, gravity, brink, feet, jump, target, feet - rise, early))
+        for left, bottom in rests.copy():  # a short hitbox may rest on a platform where no body fits, and walks off it
+            column, row = int(left - (passage - size) / 2 + 0.5), int(bottom + THIN) - passage
+            if left >= 0 and bottom % 1 == 0 and not (ground[row, column] or holds[row, column]):
+                for target in np.arange(-12, 13) + left:
+                    rests.append(_fly(cells, size, run, gravity, left, bottom, 0.0, target, bottom, target))
         for left, bottom in rests:
             if left < 0 or _touches(cells, DEADLY, left, bottom - size, left + size, bottom + 0.01):
                 continue

@@ -96,3 +96,30 @@ def check(seed):
 def test_random_recipes_keep_every_guarantee(batch):
     for seed in (*range(25 * batch, 25 * batch + 25), (127, 658, 697, 729)[batch % 4]):  # these once showed faults
         check(seed)
+
+
+def littered(dice):
+    """A side view onto which somebody has drawn ladders, platforms and lava at random."""
+    size = {"width": dice.randint(24, 60), "height": dice.randint(20, 40), "passage": dice.choice([1, 2, 2, 3, 4, 5])}
+    preset, lava = dice.choice(["cavern", "strata", "halls"]), {"name": "lava", "blocks": True, "share": 0.02}
+    cave = cavegen.generate(preset, seed=dice.randrange(999), jump={}, terrain=[lava], things=[], **size)
+    terrain = cave.terrain.copy()
+    for _ in range(dice.randint(3, 30)):
+        x, y, length = dice.randrange(cave.width - 2), dice.randrange(cave.height - 2), dice.randint(1, 7)
+        name = dice.choice(["ladder", "ladder", "platform", "platform", "lava"])
+        stroke = np.s_[y : y + length, x] if name == "ladder" else np.s_[y, x : x + length]
+        terrain[1:-1, 1:-1][stroke] = cave.terrain_names.index(name)
+    return cave.replace(terrain=terrain)
+
+
+def check_littered(seed):
+    dice = random.Random(seed)
+    jump = {"height": dice.choice([1, 2, 3, 4, 6]), "reach": dice.randint(0, 7), "aids": dice.choice(AIDS)}
+    cave = cavegen.repair(littered(dice), jump=jump)
+    check_jumper(cave, hitbox=(0.7, 0.9)[seed % 2], overshoot=(0.1, 0.9)[seed // 2 % 2])
+    check_guarantees(cave, cave.passage, 1, placed=True)
+
+
+def test_a_map_littered_with_aids_and_lava_is_repaired():
+    for seed in range(40 * TRIALS):
+        check_littered(seed)

@@ -10,7 +10,7 @@ from cavegen.connect.bodies import positions_in
 from cavegen.core.grid import Grid, Point, grid_of
 from cavegen.core.kernels import choose, kernel
 from cavegen.core.kernels.words import ONE, Words, lanes
-from cavegen.jumping.moves import SHORT_LEFT, SHORT_RIGHT, Flags, Legs, Numbers, spans_of, too_wide
+from cavegen.jumping.moves import LOOSE, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, Numbers, spans_of, too_wide
 
 GUARD = 2  # rows of rock above and below the map, so that no move needs a test for the edge
 _SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)  # each bit to a byte
@@ -123,13 +123,24 @@ class Course:
     def flags(self, planes: Planes) -> Flags:
         """A byte for each spot."""
         grid, passage, flags = self.grid, self.jumper.passage, planes.flags()
-        if too_wide(passage) < passage and self.ladders.any():
+        if (least := too_wide(passage)) < passage and self.ladders.any():
             holds = grid.shifted(self.bearing, 0, passage) | self._along(self.ladders, 0)
-            hole = ~self._along(holds, 1, too_wide(passage))
-            for flag, last, first in ((SHORT_RIGHT, 0, 1), (SHORT_LEFT, passage - 1, passage - 1 - too_wide(passage))):
-                short = planes.hold & grid.shifted(holds, 1, last) & grid.shifted(hole, 1, first)
-                flags |= np.unpackbits(short.ravel().view(np.uint8), bitorder="little") * np.uint8(flag)
+            hole = ~self._along(holds, 1, least)
+            firm = grid.shifted(self._along(self._along(self.ladders, 1), 0, least), 0, passage - least)
+            doubts = {LOOSE: ~(firm | planes.ground | planes.deadly)}
+            for flag, last, first in ((SHORT_RIGHT, 0, 1), (SHORT_LEFT, passage - 1, passage - 1 - least)):
+                doubts[flag] = grid.shifted(holds, 1, last) & grid.shifted(hole, 1, first)
+            for flag, doubt in doubts.items():
+                flags |= np.unpackbits(bitmap(planes.hold & doubt), bitorder="little") * np.uint8(flag)
         return flags
+
+    def drop_useless_platforms(self) -> None:
+        """Remove those under a ladder, and those where only a short hitbox stands, which might never get off again."""
+        grid, passage = self.grid, self.jumper.passage
+        self.platforms &= ~self.ladders
+        if too_wide(passage) < passage:
+            corners = grid.shifted(grid.shifted(positions_in(grid, self.floor, passage), 0, -passage), 1, 1 - passage)
+            self.platforms &= self._along(corners, 1)
 
     def has_hole(self, one: Point, other: Point) -> bool:
         """Whether a narrow hitbox must hop for the step between two positions side by side."""

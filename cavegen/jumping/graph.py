@@ -10,9 +10,9 @@ from cavegen.core.kernels.threads import in_bands
 from cavegen.core.kernels.words import ONE, UNSIGNED, Words, lowest_bit
 from cavegen.core.lazy import lazy
 from cavegen.jumping.course import Course
-from cavegen.jumping.moves import DEADLY, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, Numbers, most_moves, moves_from
+from cavegen.jumping.moves import DEADLY, LOOSE, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, Numbers, most_moves, moves_from
 
-APART = DEADLY | SHORT_LEFT | SHORT_RIGHT  # a place with one of these is a ledge of its own
+APART = DEADLY | LOOSE | SHORT_LEFT | SHORT_RIGHT  # a place with one of these is a ledge of its own
 
 
 class Crossings(NamedTuple):

@@ -106,7 +106,7 @@ class Mender:
         """Go on until no place is a trap and enough are in reach. Returns the graph that shows it."""
         spare = np.empty(64 * self.course.floor.size, np.int32)
         for number in counting():
-            self.course.platforms &= ~self.course.ladders
+            self.course.drop_useless_platforms()
             graph, before = Graph(self.course, spare), self._state()
             wanted = self._wanted(graph)
             if len(wanted) and len(

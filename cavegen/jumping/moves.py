@@ -23,6 +23,7 @@ GROUND = 2  # rock or a platform is under it
 HOLD = 4  # it covers a ladder
 DEADLY = 8  # it touches blocking terrain
 SHORT_LEFT, SHORT_RIGHT = 32, 64  # it holds a ladder, too far from the next hold for a narrow hitbox
+LOOSE = 128  # it hangs from a ladder's end by so little that a short hitbox falls. No move ends here
 STANDS = GROUND | HOLD
 AIR = FITS  # and nothing else
 
@@ -53,7 +54,7 @@ def most_moves(spans: Numbers) -> int:
 @inline
 def landing(flags: Flags, pitch: int, spot: int) -> int:
     """Where a fall from a spot ends: on ground, on a ladder, or at a deadly spot."""
-    while flags[spot] == AIR:
+    while flags[spot] == AIR or flags[spot] & LOOSE:
         spot += pitch
     return spot
 
@@ -76,7 +77,7 @@ def _is_open(flags: Flags, legs: Legs, spot: int, rise: int) -> bool:
     pitch, height, _ = legs
     for above in range(height + 2 - rise):
         flag = flags[spot - above * pitch]
-        if flag & DEADLY or (flag & GROUND and 0 < above <= height - rise):
+        if flag & DEADLY or (flag & GROUND and above > 0 and (above <= height - rise or flag & HOLD)):
             return False
         if not flag & FITS:
             break
@@ -135,10 +136,12 @@ def _onto_platform(flags: Flags, legs: Legs, spot: int, ends: Numbers, found: in
             return found
         if not flags[spot] & FITS or rise > height:
             break
-        if flags[spot] & STANDS:
+        if flags[spot] & STANDS and not flags[spot] & LOOSE:
             end = spot
             if flags[spot] & HOLD:
                 break
+    if end < 0:
+        return found
     ends[found] = end
     return found + 1
 
