@@ -129,7 +129,8 @@ def pinned(cave):
     if recipe.sketch:
         drawn = np.array([list(row) for row in recipe.sketch.split()]) != "?"
         rows, columns = (np.arange(side) * few // side for side, few in zip(cells.shape, drawn.shape, strict=True))
-        cells |= drawn[rows][:, columns]
+        inside = np.s_[(border := recipe.border * (not cave.wrap)) : cave.height - border, border : cave.width - border]
+        cells[inside] = drawn[rows][:, columns][inside]  # a sketch does not draw on the border
     for room in cave.rooms:
         cells[room.y : room.y + room.height, room.x : room.x + room.width] = True
     for x, y in filter(None, (recipe.spawn, recipe.exit)):

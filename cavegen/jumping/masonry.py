@@ -31,14 +31,14 @@ class Mason:
 
     def forget(self) -> None:
         """From now on, keep only what is pinned."""
-        self.kept_open, self.kept_rock = self.spared.copy(), self.solid.copy()
+        self.ways, self.kept_open, self.kept_rock = self.grid.empty(), self.spared.copy(), self.solid.copy()
 
     def build(self, graph: Graph, parts: Numbers, groups: Numbers, planks: bool, whim: int) -> None:
         """Build a way from each of these parts, in turn, to a place of another group. Group -1 is no goal."""
         course = self.course
         barred = ~positions_in(self.grid, self.grid.invert(self.kept_rock), self.passage)
         flags = graph.flags | np.unpackbits(bitmap(barred), bitorder="little") * np.uint8(BARRED)
-        cells = (*course.bitmaps, bitmap(self.kept_open), bitmap(self.kept_rock))
+        cells = (*course.bitmaps, *map(bitmap, (self.ways, self.kept_open, self.kept_rock)))
         strides = strides_of(self.passage, course.jumper.height, course.legs[2])
         site = Site(flags, *cells, self.grid.pitch, self.passage, course.jumper.height, planks, whim, strides)
         room = SEARCH_ROOM + 64 * int(graph.sizes[parts].max()) + len(flags) // 16 // len(parts)
@@ -125,7 +125,7 @@ class Mason:
                 break
             floor = self._bodies_in(floor & ~filled)
         course.floor = floor.copy()
-        for cells in (course.ladders, course.platforms, self.kept_open):
+        for cells in (course.ladders, course.platforms, self.ways, self.kept_open):
             cells &= floor
 
     def pinched(self) -> Words:

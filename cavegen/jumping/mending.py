@@ -6,7 +6,6 @@ changes anything: aids, then ways of rock, and last the filling of what cannot b
 """
 
 from collections.abc import Sequence
-from itertools import count as counting
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +27,7 @@ from cavegen.jumping.perches import build_perches, find_stands
 
 ENOUGH, AIM = 81, 82  # percent of the places: fewer in reach than the first, and repair builds for the second
 BUILDING_ROUNDS, PLANK_ROUNDS = 48, 16
+PATIENCE = 10  # building stops early after so many rounds that mend nothing
 TRAP_ROUNDS = 4  # ways out of traps come first, since they also bring much in reach
 LEAST_KEPT = 70  # percent of the floor
 PLATFORM_ROUNDS = 2  # where ladders may be built too. A platform can bar a way down, and a ladder never does
@@ -58,6 +58,11 @@ class Faults(NamedTuple):
     def lacks(self, percent: int) -> int:
         """How many more places must come in reach, to make so many percent."""
         return -(-percent * len(self.graph.spots) // 100) - int(self.graph.sizes[self.reached].sum())
+
+    @property
+    def badness(self) -> int:
+        """How much is left to mend."""
+        return len(self.traps) + max(self.lacks(ENOUGH), 0) + int(np.count_nonzero(self.wanted & ~self.reached))
 
     @property
     def short(self) -> bool:
@@ -105,7 +110,9 @@ class Mender:
     def run(self, least_floor: int = 0) -> Graph:
         """Go on until no place is a trap and enough are in reach. Returns the graph that shows it."""
         spare = np.empty(64 * self.course.floor.size, np.int32)
-        for number in counting():
+        number, best, hopeful = -1, 1 << 60, 0
+        while True:
+            number += 1
             self.course.drop_useless_platforms()
             graph, before = Graph(self.course, spare), self._state()
             wanted = self._wanted(graph)
@@ -123,6 +130,10 @@ class Mender:
                 if graph.planes.deadly.any() and self.mason.fill_pockets(graph, faults.home):
                     continue
                 break
+            if (badness := faults.badness) < best:
+                best, hopeful = badness, number
+            elif number > hopeful + PATIENCE:
+                number = max(number, BUILDING_ROUNDS)
             for cure in (self._build_aids, self._build_ways, self._rebuild_ways, self._clear_obstacles, self._fill):
                 cure(faults, number)
                 if self._state() != before:

@@ -31,7 +31,8 @@ class Site(NamedTuple):
     deadly: Bitmap
     ladders: Bitmap
     platforms: Bitmap
-    kept_open: Bitmap
+    ways: Bitmap  # the air of those built so far
+    kept_open: Bitmap  # that, and what is pinned
     kept_rock: Bitmap
     pitch: int
     passage: int
@@ -168,9 +169,11 @@ def _bears(site: Site, cell: int) -> bool:
 
 @kernel
 def _is_free(site: Site, cell: int) -> bool:
-    """Whether a prop may be set here. It must not touch rock by a corner alone, between cells that must stay open."""
-    if get_bit(site.kept_open, cell) or get_bit(site.ladders, cell):
+    """Whether a prop may be set here. One of rock must not pinch the cells that are kept open."""
+    if get_bit(site.ways if site.planks else site.kept_open, cell) or get_bit(site.ladders, cell):
         return False
+    if site.planks and get_bit(site.floor, cell):
+        return True
     for side in (-1, 1):
         for row in (-site.pitch, site.pitch):
             between = get_bit(site.kept_open, cell + side) and get_bit(site.kept_open, cell + row)
@@ -251,7 +254,7 @@ def _build(site: Site, search: Search, end: int) -> None:
         spot = search.before[spot]
     spot, prop = end, last
     while spot >= 0:
-        if prop >= 0 and not get_bit(site.kept_open, prop):
+        if prop >= 0 and not get_bit(site.ways, prop):
             new = not _bears(site, prop)
             _set_prop(site, prop)
             if new:
@@ -308,6 +311,7 @@ def _clear(site: Site, box: Box) -> None:
             clear_bit(site.deadly, cell)
             if _holds(box, site.passage, x, y) and not get_bit(site.kept_rock, cell):
                 set_bit(site.floor, cell)
+                set_bit(site.ways, cell)
                 set_bit(site.kept_open, cell)
             if _holds(box, 1, x, y):
                 site.flags[cell] = site.flags[cell] & (GROUND | HOLD | BARRED) | FITS

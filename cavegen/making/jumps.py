@@ -193,7 +193,7 @@ class _Walk(NamedTuple):
 
 def _with_far_perch(draft: Draft, walk: _Walk, needs: Needs, key: np.uint64) -> Draft:
     """The draft with a place to stand at the far end of the cave."""
-    grid, free = draft.grid, draft.floor.words & ~needs.pinned
+    grid, free = draft.grid, draft.floor.words if needs.aids else draft.floor.words & ~needs.pinned
     natural = np.where(draft.travel.standing, walk.steps, 0)
     in_the_air = np.where(grid.unpack(grid.shifted(free, 0, draft.passage)), walk.steps, 0)
     far = _argmax(natural if natural.max() >= min(walk.least, in_the_air.max()) else in_the_air)
