@@ -43,6 +43,7 @@ class Needs(NamedTuple):
     things: Sequence[Point] = ()  # cells that it must get to
     wishes: Sequence[Point] = ()  # positions like `stands`, which are given up if need be
     slivers: bool = False  # whether some floor may be too narrow for the body, as at the edges of a pool
+    picky: bool = False  # whether to give up, rather than hollow out or fill in the cave
 
 
 class Faults(NamedTuple):
@@ -77,11 +78,14 @@ def mend(course: Course, needs: Needs, key: np.uint64) -> Graph:
     a map of no floor but what is pinned, on which nothing depends on the seed.
     """
     least, humble, refusals = count(course.floor) * LEAST_KEPT // 100, needs._replace(wishes=()), []
-    tries = [(needs, Mason.tidy, least), (needs, Mason.open_hall, least), (humble, Mason.open_hall, least)]
-    if not (needs.aids or course.jumper.turns_back or needs.pinned.any()) and not Mender(course, needs, key).is_done():
-        del tries[0]
-    tries += [(needs, Mason.close_all, 0), (humble, Mason.tidy, 0)] if needs.pinned.any() else []
-    for asked, prepare, least_floor in (*tries, (humble, Mason.open_all, 0)):
+    climbs, pinned = needs.aids or course.jumper.turns_back, needs.pinned.any()
+    tries = [(needs, Mason.tidy, least)] if climbs or pinned or Mender(course, needs, key).is_done() else []
+    if not (climbs and needs.picky):
+        tries += [(needs, Mason.open_hall, least), (humble, Mason.open_hall, least)][: 1 + bool(needs.wishes)]
+    if not needs.picky:
+        tries += [(needs, Mason.close_all, 0), (humble, Mason.tidy, 0)] if pinned else []
+        tries.append((humble, Mason.open_all, 0))
+    for asked, prepare, least_floor in tries:
         mender = Mender(course.copy(), asked, key)
         if prepare is not Mason.tidy or needs.slivers:
             prepare(mender.mason)

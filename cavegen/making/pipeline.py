@@ -1,7 +1,6 @@
 """The one list of stages. Making a cave runs all of it; repairs, edits and worlds each run a part."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache
 
 from cavegen.connect.floor import Floor
@@ -26,7 +25,7 @@ from cavegen.making.scattering import place_things
 from cavegen.model.draft import Draft, Stage
 from cavegen.model.recipe import Recipe
 
-TRIES, SEEDLESS_TRIES = 16, 4
+TRIES, PICKY_TRIES, SEEDLESS_TRIES = 16, 4, 4
 STAGES: tuple[Stage, ...] = (
     lay_out,
     divide,
@@ -51,12 +50,12 @@ def make(recipe: Recipe, seed: Seed) -> Draft:
     """The cave of a recipe and a seed."""
     if connected := express(recipe, seed):
         return run(_AFTER_EXPRESS, connected)
-    return _lucky(recipe, seed)[1]
+    return _lucky(recipe, seed)[1].replace(stand_in=None, picky=False)
 
 
 def start_of(recipe: Recipe, seed: Seed) -> Draft:
     """The blank draft that the cave of a recipe and a seed comes from. Only the stages for a jumper can be unlucky."""
-    return blank(recipe, seed).replace(stand_in=_lucky(recipe, seed)[0] if recipe.jump else None)
+    return _lucky(recipe, seed)[0] if recipe.jump else blank(recipe, seed)
 
 
 def blank(recipe: Recipe, seed: Seed) -> Draft:
@@ -82,33 +81,35 @@ def marked(draft: Draft) -> Draft:
     return run((keep_doors, choose_ends, place_things), draft)
 
 
-def _lucky(recipe: Recipe, seed: Seed) -> tuple[str | None, Draft]:
-    """The first try that is not unlucky: what it hashed in place of the seed, and its cave.
+def _lucky(recipe: Recipe, seed: Seed) -> tuple[Draft, Draft]:
+    """The first draft and the last of the first try that is not unlucky.
 
     As with layouts, a try that takes no seed stands behind. That one alone decides whether the recipe is refused.
     """
     if asks_much(recipe):
         _seedless(recipe)
-    with suppress(UnluckyError):
-        return None, run(STAGES, blank(recipe, seed))
-    for stand_in in (f"{seed}, try {number}" for number in range(1, TRIES)):
-        with suppress(UnluckyError):
-            return stand_in, _tried(recipe, seed, stand_in)
-    return _seedless(recipe), _tried(recipe, seed, _seedless(recipe))
+    start = blank(recipe, seed)
+    for number in range(TRIES):
+        first = start.replace(stand_in=f"{seed}, try {number}" if number else None, picky=number < PICKY_TRIES)
+        try:
+            return first, run(STAGES, first)
+        except UnluckyError:
+            continue
+    return (first := start.replace(stand_in=_seedless(recipe))), run(STAGES, first)
 
 
 @lru_cache(maxsize=64)
 def _seedless(recipe: Recipe) -> str:
-    for stand_in in (f"try {number}" for number in range(1, SEEDLESS_TRIES)):
-        with suppress(UnluckyError):
-            _tried(recipe, 0, stand_in)
+    """What the first such try that works hashes."""
+    refusals = []
+    for stand_in in (f"try {number}" for number in range(SEEDLESS_TRIES)):
+        try:
+            run(STAGES, blank(recipe, 0).replace(stand_in=stand_in))
+        except UnluckyError as error:
+            refusals.append(error)
+        else:
             return stand_in
-    _tried(recipe, 0, "last try")
-    return "last try"
-
-
-def _tried(recipe: Recipe, seed: Seed, stand_in: str) -> Draft:
-    return run(STAGES, blank(recipe, seed).replace(stand_in=stand_in)).replace(stand_in=None)
+    raise refusals[0]
 
 
 _AFTER_EXPRESS = part(connect)[1:]

@@ -84,7 +84,8 @@ class Draft(Struct, frozen=True, eq=False, dict=True):
     thing_marks: tuple[Thing, ...] | Later[tuple[Thing, ...]] | None = None
     placed: Marks = Marks()  # the marks that the user chose: repair digs its way to these
     marks_last: bool | None = None  # whether a repair keeps the others too; None for "if the floor is in one piece"
-    stand_in: str | None = None  # what the stages hash in place of a seed that would trap a jumper
+    stand_in: str | None = None  # what the stages hash in place of a seed that was unlucky
+    picky: bool = False  # whether a stage had rather be unlucky than spoil the cave, since other rock will be tried
     source: object = None  # the tilemap that it was read from, which `formats` keeps whole when it is saved again
 
     def replace(self, **changes: Any) -> "Draft":
