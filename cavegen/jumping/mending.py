@@ -27,7 +27,7 @@ from cavegen.jumping.perches import build_perches, find_stands
 
 ENOUGH, AIM = 81, 82  # percent of the places: fewer in reach than the first, and repair builds for the second
 BUILDING_ROUNDS, PLANK_ROUNDS = 48, 16
-PATIENCE = 10  # building stops early after so many rounds that mend nothing
+PATIENCE = 18  # building stops early after so many rounds that mend nothing
 TRAP_ROUNDS = 4  # ways out of traps come first, since they also bring much in reach
 LEAST_KEPT = 70  # percent of the floor
 PLATFORM_ROUNDS = 2  # where ladders may be built too. A platform can bar a way down, and a ladder never does

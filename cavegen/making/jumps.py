@@ -132,7 +132,7 @@ def _needs_of(draft: Draft) -> Needs:
         [thing[1:] for thing in (*draft.plot.things, *(draft.placed.things or ()))],
         wishes,
         any(cover.footing == "blocking" for cover in draft.covers),
-        draft.picky,
+        draft.picky and draft.pins is not None,  # without pins, other rock would do no better
     )
 
 
