@@ -7,7 +7,7 @@ import numpy as np
 from cavegen.core.grid import count
 from cavegen.core.kernels import choose, itemwise
 from cavegen.core.kernels.threads import in_bands
-from cavegen.core.kernels.words import ONE, UNSIGNED, Words, lowest_bit
+from cavegen.core.kernels.words import ONE, Words, lowest_bit, unchecked
 from cavegen.core.lazy import lazy
 from cavegen.jumping.course import Course
 from cavegen.jumping.moves import DEADLY, LOOSE, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, Numbers, most_moves, moves_from
@@ -100,11 +100,12 @@ class Graph:
 
 @itemwise
 def _number(stands: Words, flags: Flags, spots: Numbers, ledges: Numbers, ledge_at: Numbers) -> int:
+    flags, spots, ledges, ledge_at = unchecked(flags), unchecked(spots), unchecked(ledges), unchecked(ledge_at)
     place, ledge, follows = 0, -1, -1
     for index in range(len(stands)):
         word = stands[index]
         while word:
-            spots[place] = spot = (64 * index + lowest_bit(word)) & UNSIGNED
+            spots[place] = spot = 64 * index + lowest_bit(word)
             joins = not flags[spot] & APART
             ledge += spot * joins != follows
             ledges[place] = ledge_at[spot] = ledge
@@ -119,16 +120,17 @@ def _link(
     starts: Numbers, ends: Numbers, targets: Numbers, found: int, limit: int,
 ) -> bool:  # fmt: skip
     """List the moves of these places, from item `found` on. Gives up once it is past the `limit`."""
-    before = -1
+    flags, ledge_at, firsts, lasts = unchecked(flags), unchecked(ledge_at), unchecked(firsts), unchecked(lasts)
+    starts, ends, targets, before = unchecked(starts), unchecked(ends), unchecked(targets), -1
     for place in range(len(spots)):
         if found > limit:
             return False
-        spot = spots[place] & UNSIGNED
-        ledge = ledge_at[spot] & UNSIGNED
+        spot = spots[place]
+        ledge = ledge_at[spot]
         firsts[ledge], before = firsts[ledge] if ledge == before else found, ledge
         for move in range(found, moves_from(flags, legs, spot, ends, found)):
-            end, found = ends[move & UNSIGNED], found & UNSIGNED
-            starts[found], ends[found], targets[found] = spot, end, ledge_at[end & UNSIGNED]
+            end = ends[move]
+            starts[found], ends[found], targets[found] = spot, end, ledge_at[end]
             found += targets[found] != ledge
         lasts[ledge] = found
     return True
@@ -140,27 +142,29 @@ def _split(
     low: Numbers, path: Numbers, cursors: Numbers, waiting: Numbers,
 ) -> int:  # fmt: skip
     """Tarjan's strongly connected components, without recursion. A ledge's rank is its height on `waiting`."""
-    parts = 0
-    for root in range(len(firsts)):
+    ledges, parts = len(firsts), 0
+    firsts, lasts, targets, low = unchecked(firsts), unchecked(lasts), unchecked(targets), unchecked(low)
+    path, cursors, waiting = unchecked(path), unchecked(cursors), unchecked(waiting)
+    for root in range(ledges):
         if low[root]:
             continue
         depth, waits = 0, 1
         path[0], cursors[0], waiting[1], low[root] = root, firsts[root], root, 1
         while depth >= 0:
-            ledge, move = path[depth] & UNSIGNED, cursors[depth] & UNSIGNED
+            ledge, move = path[depth], cursors[depth]
             least, last, rank = low[ledge], lasts[ledge], 1
             while move < last and rank:
-                rank = low[targets[move] & UNSIGNED]
+                rank = low[targets[move]]
                 least, move = (rank, move + 1) if 0 < rank < least else (least, move + (rank > 0))
             low[ledge], cursors[depth] = least, move
             if move < last:
-                ledge, depth, waits = targets[move] & UNSIGNED, depth + 1, waits + 1
+                ledge, depth, waits = targets[move], depth + 1, waits + 1
                 path[depth], cursors[depth], waiting[waits], low[ledge] = ledge, firsts[ledge], ledge, waits
                 continue
             depth -= 1
             if waiting[least] == ledge:
                 for rank in range(least, waits + 1):
-                    part[waiting[rank]], low[waiting[rank]] = parts, len(low)
+                    part[waiting[rank]], low[waiting[rank]] = parts, ledges + 1
                 parts, waits = parts + 1, least - 1
     return parts
 
@@ -171,13 +175,15 @@ def _cross(
     sizes: Numbers, counts: Numbers, froms: Numbers, tos: Numbers, leaving: Numbers, entering: Numbers,
 ) -> int:  # fmt: skip
     """Count each part's places, and sort the moves between parts by counting. Returns how many there are."""
+    starts, ends, targets, part = unchecked(starts), unchecked(ends), unchecked(targets), unchecked(part)
+    sizes, froms = unchecked(sizes), unchecked(froms)
     for ledge in ledges:
-        sizes[part[ledge & UNSIGNED] & UNSIGNED] += 1
+        sizes[part[ledge]] += 1
     found = 0
     for ledge in range(len(firsts)):
-        own = part[ledge] & UNSIGNED
+        own = part[ledge]
         for move in range(firsts[ledge], lasts[ledge]):
-            other = part[targets[move] & UNSIGNED]
+            other = part[targets[move]]
             starts[found], ends[found], targets[found], froms[found] = starts[move], ends[move], other, own
             found += other != own
     for move in range(found):
