@@ -29,6 +29,7 @@ from cavegen.model.recipe import Recipe
 MANY_PLACES = 8  # for each row and column of the map. With more, there is ground near every end of the cave
 SOLID_PASSES = 4
 EASY_SHARE, ROOMY_BODIES = 0.12, 600  # so much terrain fits any map with room for so many bodies
+VAST_BODIES = 1 << 15  # with room for so many, luck evens out
 FEW_PLACES = 8  # with fewer than these off the things, the ends may cover one, so that they can lie apart
 
 
@@ -36,6 +37,11 @@ def aid_jumper(draft: Draft) -> Draft:
     """Add ladders and platforms, or cut and fill rock, until no pit is a trap and most ledges are in reach."""
     if not draft.asked.jump:
         return draft
+    aided: Draft | None = vars(draft).get("_aided")  # the stage before may have looked ahead
+    return aided or vars(draft).setdefault("_aided", _aided(draft))  # type: ignore[no-any-return]
+
+
+def _aided(draft: Draft) -> Draft:
     draft = _lowered(_crusted(draft))
     needs, key = _needs_of(draft), stream_key(draft.key_seed, "jump")
     draft = _rebuilt(draft, mend(draft.course(), needs, key))
@@ -48,19 +54,24 @@ def aid_jumper(draft: Draft) -> Draft:
 
 
 def asks_much(recipe: Recipe) -> bool:
-    """Whether a recipe asks so much of a side view that it may be unlucky on most seeds."""
+    """Whether a recipe asks so much of a side view that it may be unlucky on many seeds, yet not on all."""
     if not recipe.jump or recipe.connect != "tunnel":
         return False
-    rules, climbs = recipe.things, "ladder" in recipe.jump.aids
+    rules, climbs, bodies = (
+        recipe.things,
+        "ladder" in recipe.jump.aids,
+        recipe.width * recipe.height // recipe.passage**2,
+    )
     drawn = recipe.sketch or recipe.rooms or recipe.entrances or recipe.spawn or recipe.exit or any(r.at for r in rules)
-    required = sum(rule.counts[-1] for rule in rules if rule.required)
-    if drawn and (not climbs or any(rule.solid for rule in rules)):
+    marked = {name for plan in (recipe, *recipe.rooms) for name in (plan.marks or {}).values()}
+    if drawn and (not climbs or any(rule.solid and (rule.at or rule.name in marked) for rule in rules)):
         return True
-    if 4 * required * (recipe.passage + 1) > recipe.width - 2 * recipe.border:
-        return True
+    if bodies >= VAST_BODIES:
+        return False
     share, within = sum(part.share for part in recipe.terrain), any(part.within for part in recipe.terrain)
-    roomy = recipe.width * recipe.height >= ROOMY_BODIES * recipe.passage**2
-    return share > EASY_SHARE or bool(share and (drawn or within or required or not (climbs and roomy)))
+    required = sum(rule.counts[-1] for rule in rules if rule.required)
+    crowded = share > EASY_SHARE or 4 * required * (recipe.passage + 1) > recipe.width - 2 * recipe.border
+    return crowded or bool(share and (drawn or within or required or not climbs or bodies < ROOMY_BODIES))
 
 
 def check_ends(draft: Draft) -> Draft:

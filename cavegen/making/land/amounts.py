@@ -19,6 +19,7 @@ from cavegen.model.jump import AIDS
 from cavegen.model.layers import Cover, Due, without
 
 LEAST, MOST = 80, 120  # percent of its share
+TIDES = 4
 GROWTH_STEPS, SPRING_CELLS = 4, 40  # it grows so far from where it lies; then it springs up anew, in pieces so large
 
 
@@ -105,5 +106,8 @@ def _higher_tide(draft: Draft, cover: Cover, room: Words, wanted: int, key: np.u
     holding = room | cover.cells
     for aid in (other for other in draft.covers if other.name in AIDS):
         holding |= aid.cells
-    pool = Basins(draft.grid, draft.floor.words, holding, key, 1, 0).holding(count(cover.cells) + wanted) & room
+    basins, asked = Basins(draft.grid, draft.floor.words, holding, key, 1, 0), wanted
+    for _ in range(TIDES):  # some of what a tide fills is wet already
+        pool = basins.holding(asked) & room
+        asked += wanted - count(pool)
     return pool if count(pool) < 2 * wanted or not cover.cells.any() else draft.grid.empty()

@@ -24,9 +24,9 @@ def rough_out(draft: Draft) -> Draft:
     recipe = draft.asked
     if not (recipe.jump and recipe.terrain and recipe.connect == "tunnel"):
         return draft
-    bare = clear_the_way(draft)
-    if "ladder" not in recipe.jump.aids or bare is not draft:  # ladders alone move no wall
-        draft = draft.replace(floor=aid_jumper(bare).floor)
+    if any(rule.required or rule.at for rule in recipe.things) or any(draft.plot) or "ladder" not in recipe.jump.aids:
+        # On a copy, whose walks and moves are then let go. Otherwise ladders do it all, and move no wall.
+        draft = draft.with_floor(aid_jumper(clear_the_way(draft.with_floor(draft.floor.words))).floor.words)
     return draft.replace(unlaid=draft)
 
 
