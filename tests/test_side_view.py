@@ -177,6 +177,30 @@ def test_a_map_with_no_border_is_built_within_its_edges(width, height, passage):
     check_jumper(cave)
 
 
+@pytest.mark.parametrize("aids", [[], ["platform"]])
+def test_a_river_of_lava_is_crossed_without_hollowing_the_cave(aids):
+    river = {"name": "lava", "shape": "river", "blocks": True}
+    for seed in range(8):
+        rock = cavegen.generate("cavern", seed=seed).walls
+        cave = cavegen.generate("cavern", seed=seed, jump={"aids": aids}, terrain=[river])
+        assert (rock & ~cave.walls).sum() < 0.15 * rock.sum()
+
+
+def test_no_jump_counts_on_a_rung_that_only_the_top_of_a_large_body_touches():
+    def climbs(rungs):
+        rows = ["#" * 6, *["#.H..#"] * rungs, *["#....#"] * (12 - rungs), "#" * 6]
+        return bool(side_view("/".join(rows), passage=4, height=3).route((1, 9), (1, 1)))
+
+    assert (climbs(6), climbs(7)) == (False, True)
+
+
+def test_more_pools_than_a_map_holds_are_refused_for_every_seed():
+    pools = [{"name": name, "share": 0.25} for name in ("water", "oil", "mud")]
+    for seed in range(4):
+        with pytest.raises(CavegenError, match=r"cannot give the terrain '\w+' its share.*Lower"):
+            cavegen.generate(seed=seed, width=30, height=24, fill=0, passage=4, jump={}, terrain=pools)
+
+
 def test_pins_that_trap_the_jumper_are_refused_by_cell():
     well = "\n".join(["#" * 12, *["#" + "." * 10 + "#"] * 3, *["#..######..#"] * 8, "#" * 12])
     fields = {"sketch": well, "width": 12, "height": 13, "seed": 1}

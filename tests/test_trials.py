@@ -104,7 +104,9 @@ def test_zones_keep_their_loops():
     assert islands[1] >= 0.75 * islands[0]
 
 
-@pytest.mark.parametrize("number", [222, 241, 926, 1465, 4191, 10075, 10830, 11642, 15467])
+@pytest.mark.parametrize(
+    "number", [69, 222, 241, 584, 926, 1388, 1465, 2595, 4191, 5263, 6892, 8791, 10075, 10830, 11642, 15467, 50952]
+)
 def test_trials_that_once_failed(number):
     assert run(number) == "played"
 

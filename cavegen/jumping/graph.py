@@ -55,11 +55,12 @@ class Graph:
         legs, places, fitted = self.course.legs, len(self.spots), []
         link, most = choose(_link, 12 * places), most_moves(legs[2])
         moves = np.empty((3, room * places + most), np.int32)
+        lists = moves[0], moves[1], moves[2]
 
         def band(*ledges: int) -> None:
             begin, end = self._ledge.searchsorted(np.array(ledges, np.int32)).tolist()
             stretch = room * begin, room * end - most * (end < places)
-            fitted.append(link(self.flags, legs, self.spots[begin:end], ledge_at, firsts, lasts, *moves, *stretch))
+            fitted.append(link(self.flags, legs, self.spots[begin:end], ledge_at, firsts, lasts, *lists, *stretch))
 
         in_bands(band, len(firsts), 4 * places)
         return moves if all(fitted) else self._moves(ledge_at, firsts, lasts, 4 * room)

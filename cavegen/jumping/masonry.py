@@ -38,7 +38,7 @@ class Mason:
         course = self.course
         barred = ~positions_in(self.grid, self.grid.invert(self.kept_rock), self.passage)
         flags = graph.flags | np.unpackbits(bitmap(barred), bitorder="little") * np.uint8(BARRED)
-        cells = (*course.bitmaps, *map(bitmap, (self.ways, self.kept_open, self.kept_rock)))
+        cells = (*course.bitmaps, bitmap(self.ways), bitmap(self.kept_open), bitmap(self.kept_rock))
         strides = strides_of(self.passage, course.jumper.height, course.legs[2])
         site = Site(flags, *cells, self.grid.pitch, self.passage, course.jumper.height, planks, whim, strides)
         room = SEARCH_ROOM + 64 * int(graph.sizes[parts].max()) + len(flags) // 16 // len(parts)

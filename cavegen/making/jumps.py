@@ -38,7 +38,7 @@ def aid_jumper(draft: Draft) -> Draft:
     if not draft.asked.jump:
         return draft
     aided: Draft | None = vars(draft).get("_aided")  # the stage before may have looked ahead
-    return aided or vars(draft).setdefault("_aided", _aided(draft))  # type: ignore[no-any-return]
+    return aided or vars(draft).setdefault("_aided", _aided(draft))
 
 
 def _aided(draft: Draft) -> Draft:
@@ -63,7 +63,9 @@ def asks_much(recipe: Recipe) -> bool:
         recipe.width * recipe.height // recipe.passage**2,
     )
     drawn = recipe.sketch or recipe.rooms or recipe.entrances or recipe.spawn or recipe.exit or any(r.at for r in rules)
-    marked = {name for plan in (recipe, *recipe.rooms) for name in (plan.marks or {}).values()}
+    marked = {
+        name for marks in (recipe.marks, *(room.marks for room in recipe.rooms)) for name in (marks or {}).values()
+    }
     if drawn and (not climbs or any(rule.solid and (rule.at or rule.name in marked) for rule in rules)):
         return True
     if bodies >= VAST_BODIES:
