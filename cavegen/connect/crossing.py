@@ -16,7 +16,7 @@ from cavegen.connect.margins import grown
 from cavegen.connect.regions import Regions
 from cavegen.core.grid import count
 from cavegen.core.kernels import choose, inline, itemwise, kernel
-from cavegen.core.kernels.words import ONE, Int32s, UInt32s, Words, lowest_bit
+from cavegen.core.kernels.words import ONE, Int32s, UInt32s, Words, lowest_bit, unchecked
 
 X, Y, BEFORE, COST, AXIS = range(5)  # a step of a search: its position, the step before, the cost so far, and its axis
 GROUP, NEXT = 2, 3  # a bank has a position, a group, and the next bank of that group
@@ -44,7 +44,7 @@ class _Tables(NamedTuple):
     banks: Int32s
     sights: Int32s  # two for each bank
     due: Int32s  # for each cost, the first of the sights that may be so cheap
-    latest: Int32s  # for each column, the last bank that was listed in it
+    latest: Int32s  # for each column, two numbers of its last bank so far: the row where its sight ends, and its group
     groups: Int32s
     parents: UInt32s  # union-find over the groups
     steps: Int32s
@@ -62,7 +62,7 @@ def spans(regions: Regions, kept: Words, allowed: Words) -> Words:
         maps = _Maps(bitmap(kept), bitmap(gaps), bitmap(allowed), bitmap(seen), bitmap(built), *numbering)
         tables = _Tables(
             np.empty((total, 4), np.int32), np.empty((2 * total, 2), np.int32), np.empty(STRAIGHT_REACH, np.int32),
-            np.zeros(grid.width, np.int32), np.zeros((regions.count, 4), np.int32),
+            np.zeros(2 * grid.width, np.int32), np.zeros((regions.count, 4), np.int32),
             np.arange(regions.count, dtype=np.uint32), np.empty((room, 5), np.int32),
         )  # fmt: skip
         if choose(_build_all, banks.size / 5 + 10 * total)(banks.ravel(), maps, grid.geometry, tables, regions.main):
@@ -121,24 +121,27 @@ def _build_all(bank_words: Words, maps: _Maps, geometry: Geometry, tables: _Tabl
 @kernel
 def _list_banks(bank_words: Words, maps: _Maps, pitch: int, tables: _Tables) -> None:
     """List the banks in reading order. Where the last in a row or a column was another piece's, that is a sight."""
-    banks, sights, due, latest, _, _, _ = tables
+    banks, sights, due, latest = tables.banks, tables.sights, unchecked(tables.due), unchecked(tables.latest)
+    starts, before, labels = unchecked(maps.starts), unchecked(maps.before), unchecked(maps.labels)
     for cost in range(STRAIGHT_REACH):
         due[cost] = NONE
     bank, stride = 0, pitch >> 6
     for y in range(len(bank_words) // stride):
+        row_end = row_group = 0
         for column in range(stride):
             word = bank_words[y * stride + column & INDEX]
             while word:
-                x = 64 * column + lowest_bit(word) & INDEX
+                x = 64 * column + lowest_bit(word)
                 banks[bank, X], banks[bank, Y] = x, y
-                banks[bank, GROUP] = group = _region_at(maps, pitch, x, y)
+                banks[bank, GROUP] = group = int(labels[piece_at(starts, before, (y >> 1) * pitch + x)])
                 for axis in range(2):
-                    last = (latest[x] if axis else bank - (bank > 0)) & INDEX
-                    length, sight = x + y - banks[last, X] - banks[last, Y] - 1, 2 * bank + axis
-                    in_line = (banks[last, Y - axis] == banks[bank, Y - axis]) & (length < STRAIGHT_REACH)
-                    length = length * (in_line & (banks[last, GROUP] != group)) & INDEX  # 0 is never due
-                    sights[sight, FACED], sights[sight, LATER], due[length] = banks[last, GROUP], due[length], sight
-                latest[x], word, bank = bank, word & (word - ONE), bank + 1 & INDEX
+                    spare, faced = (latest[2 * x] - y, latest[2 * x + 1]) if axis else (row_end - x, row_group)
+                    length = (STRAIGHT_REACH - spare) * ((spare > 0) & (faced != group))  # 0 is never due
+                    sight = 2 * bank + axis
+                    sights[sight, FACED], sights[sight, LATER], due[length] = faced, due[length], sight
+                row_end, latest[2 * x] = x + 1 + STRAIGHT_REACH, y + 1 + STRAIGHT_REACH
+                row_group = latest[2 * x + 1] = group
+                word, bank = word & (word - ONE), bank + 1 & INDEX
 
 
 @kernel

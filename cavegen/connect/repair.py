@@ -59,8 +59,7 @@ def keep_largest(grid: Grid, natural: Words, needs: Needs) -> Words:
 def dig_tunnels(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Words:
     """Fill the small pockets, widen and join all the rest, and open the corners."""
     while True:
-        allowed, diggable = _room_to_dig(grid, needs)
-        rock = Rock(natural & diggable, allowed, needs.passage, key)
+        rock = _rock_of(grid, natural, needs, key)
         if needs.pins or (floor := joined_at_once(grid, rock, needs.min_region)) is None:
             floor, positions = roomy_floor(grid, rock, needs)
             join(Regions(grid, positions), floor, rock)
@@ -144,12 +143,12 @@ def region_to_keep(regions: Regions, passage: int, pins: Pins | None) -> int:
     return widest_region(regions, passage)
 
 
-def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
-    """The one region of positions that may be dug, and the cells that its bodies cover."""
+def _rock_of(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Rock:
+    """One region of positions may be dug. Floor that its bodies do not cover is left out."""
     passage, pins = needs.passage, needs.pins
     diggable = grid.interior(needs.border)
     if not pins:
-        return grid.interior(needs.border, passage), diggable
+        return Rock(natural & diggable, grid.interior(needs.border, passage), passage, key)
     regions = Regions(grid, positions_in(grid, (diggable | pins.floor) & ~pins.wall, passage))
     if not regions.count:
         raise CavegenError(f"The pinned walls leave no room for a passage of {passage}. Pin less, or enlarge the map.")
@@ -160,7 +159,7 @@ def _room_to_dig(grid: Grid, needs: Needs) -> tuple[Words, Words]:
             f"Pinned walls or the border shut in the pinned floor at {grid.first(lost)}: no passage of {passage} can "
             "join it to the rest. Leave a wider way to it, or lower passage."
         )
-    return allowed, diggable
+    return Rock(natural & diggable, allowed, passage, key)
 
 
 def _chamber(grid: Grid, floor: Words, allowed: Words, key: np.uint64) -> Words:

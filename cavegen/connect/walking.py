@@ -42,22 +42,17 @@ def distances_from(grid: Grid, positions: Words, start: Point, passage: int = 1)
 def measured_walk(grid: Grid, positions: Words, start: Point, passage: int) -> tuple[Walk, Distances]:
     """What `farthest_from` and `distances_from` give, from one walk."""
     walk, counted = _counted(grid, positions, start, None)
-    nearest = np.ascontiguousarray(counted).view(np.uint32)  # in which -1 is the largest
+    nearest = counted.view(np.uint32)  # in which -1 is the largest
     del counted  # so that no more than two such arrays exist at once
     for axis in grid.axes:
         reached = 1
         while reached < passage:
-            step = min(reached, passage - reached)
-            if grid.wrap:
-                moved = np.roll(nearest, step, axis)
-                nearest = np.minimum(nearest, moved, out=moved)
-            else:  # nothing comes in from the row before: no position lies so close to its end
-                old, nearest = nearest.ravel(), np.empty_like(nearest)
-                new, cells = nearest.ravel(), step * math.prod(grid.shape[axis + 1 :])
-                new[:cells] = old[:cells]
-                np.minimum(old[cells:], old[:-cells], out=new[cells:])
+            step, old = min(reached, passage - reached), nearest.swapaxes(0, axis)
+            new = (nearest := np.empty(grid.shape, np.uint32)).swapaxes(0, axis)
+            np.minimum(old[step:], old[:-step], out=new[step:])
+            new[:step] = np.minimum(old[:step], old[-step:]) if grid.wrap else old[:step]
             reached += step
-    return walk, nearest.view(np.int32)
+    return walk, np.ascontiguousarray(nearest).view(np.int32)
 
 
 def steps_between(grid: Grid, positions: Words, start: Point, goal: Point) -> int:
