@@ -33,7 +33,7 @@ COMMANDS = {
     "warm-up": "Compile now, so that large jobs are fast from the start.",
 }
 # Most objects are made by imports and stay to the end, so Python's usual 700 would search them in vain.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 class _Mistake(click.ClickException):

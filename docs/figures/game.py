@@ -99,7 +99,7 @@ def shot(view):
     return arcade.get_image().convert("RGB")
 
 
-shot(pounced_on(3, depth=4, after=6)).save(DOCS / "images" / "game.png", optimize=True)
+shot(pounced_on(13, depth=4, after=6)).save(DOCS / "images" / "game.png", optimize=True)
 shot(in_the_air(2)).save(DOCS / "images" / "game-shafts.png", optimize=True)
 sheet = Image.new("RGB", (1284, 724))
 scenes = (lambda: start(4, title=True)[0], lambda: at_a_door(2, 2), lambda: pounced_on(1, 3, 5), lambda: at_a_lock(2))
