@@ -8,11 +8,15 @@ from reference import footprint, step
 
 import cavegen
 from cavegen.automaton import nearby, stepping
-from cavegen.connect import repair, shortcut, tunnels
+from cavegen.connect import repair, shortcut, tunnels, walking
 from cavegen.connect.bodies import SMALL_BODY
+from cavegen.connect.search import CLOSED, close_cells
+from cavegen.core.grid import grid_of
+from cavegen.core.kernels import choose
 from cavegen.making.connecting import connect
-from cavegen.making.express import express, express_for
-from cavegen.making.pipeline import STAGES, blank, part, run
+from cavegen.making.express import express, express_for, is_bare
+from cavegen.making.pipeline import STAGES, blank, make, part, run
+from cavegen.model.presets import cave_presets
 
 
 def test_joining_at_once_equals_joining_by_stages(monkeypatch):
@@ -57,6 +61,42 @@ def test_a_search_that_outgrows_its_queue_starts_again(monkeypatch):
         expected = cavegen.generate("tunnels", width=700, height=500, seed=1).walls
         monkeypatch.setattr(tunnels, "FIRST_QUEUE", 1)
         assert np.array_equal(cavegen.generate("tunnels", width=700, height=500, seed=1).walls, expected)
+
+
+@pytest.mark.parametrize("mode", ["plain", "compiled"])
+def test_a_walk_that_outgrows_its_front_starts_again(mode, monkeypatch):
+    monkeypatch.setattr(walking, "FIRST_FRONT", 2)
+    with cavegen.kernel_mode(mode):
+        for shape in ((40, 70), (5, 9, 70)):
+            cave = cavegen.Cave(np.zeros(shape, bool), spawn=(0,) * len(shape))
+            assert cave.exit == tuple(side - 1 for side in reversed(shape))
+            assert np.array_equal(cave.distance, np.indices(shape).sum(axis=0))
+
+
+def test_a_bare_recipe_misses_nothing_of_the_stages_that_it_skips():
+    things = [{"name": "crate", "count": 9, "solid": True}]
+    recipes = [cavegen.Recipe.load(name) for name in cave_presets()]
+    recipes += [cavegen.Recipe.load(name, ends="chambers", things=things) for name in ("cavern", "chasms")]
+    bare = [*filter(is_bare, recipes)]
+    assert 20 < len(bare) < len(recipes)
+    for seed, recipe in enumerate(bare):
+        quick, staged = make(recipe, seed), run(STAGES, blank(recipe, seed))
+        assert np.array_equal(quick.walls, staged.walls), recipe
+        assert (quick.marks, quick.repair_counts) == (staged.marks, staged.repair_counts), recipe
+
+
+@pytest.mark.parametrize("mode", ["plain", "compiled"])
+@pytest.mark.parametrize("width", [1, 2, 62, 63, 64, 65, 127, 200])
+def test_unpacking_a_word_at_a_time_writes_each_cell_and_no_other(mode, width):
+    cells = np.random.default_rng(width).random((230, width)) < 0.5
+    grid, row = grid_of(cells.shape), width + 1
+    words, claims = grid.pack(cells), np.full(233 * row + 64, -1, np.int32)
+    maps = (words.ravel(), grid.interior(0).ravel(), np.empty(7 * grid.stride, np.uint64))
+    with cavegen.kernel_mode(mode):
+        assert np.array_equal(grid.unpack(words), cells)
+        choose(close_cells, 0)(claims[: 232 * row], *maps, grid.geometry)
+    assert np.array_equal(claims[: 232 * row].reshape(-1, row), np.pad(cells, ((1, 1), (0, 1)), constant_values=CLOSED))
+    assert (claims[232 * row :] == -1).all()
 
 
 def test_threads_do_not_move_a_loop(monkeypatch):

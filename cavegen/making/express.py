@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
 from cavegen.automaton.chances import threshold_of
 from cavegen.automaton.fill import fill_evenly
@@ -26,11 +27,12 @@ from cavegen.model.recipe import Recipe
 MOST_WORDS = 1 << 15  # on larger maps, threads gain more
 MOST_STEPS = 32  # with more, it pays to look whether the map has settled
 PIECES_A_WORD = 3  # twice what a cave has
-_FREE_FIELDS = {
+_EXPRESS_FIELDS = {
     "width", "height", "fill", "birth_limit", "death_limit", "steps", "edges", "connect", "passage", "border",
-    "min_region", "extra_tunnels", "theme", "things",
+    "min_region", "extra_tunnels", "ends", "things", "theme",
 }  # fmt: skip
-_FIXED = {name: getattr(Recipe(), name) for name in Recipe.__struct_fields__ if name not in _FREE_FIELDS}
+_BARE_FIELDS = _EXPRESS_FIELDS | {"depth", "rule", "pillars", "then", "noise", "gradient"}
+_DEFAULTS = asdict(Recipe())
 
 
 class Express(NamedTuple):
@@ -69,14 +71,22 @@ def express(recipe: Recipe, seed: Seed) -> Draft | None:
 
 
 @lru_cache(maxsize=8)
+def is_bare(recipe: Recipe) -> bool:
+    """Whether a recipe asks for nothing but rock, its repair, and marks that change no cell."""
+    return _sets_only(recipe, _BARE_FIELDS) and not any(rule.at or rule.required for rule in recipe.things)
+
+
+def _sets_only(recipe: Recipe, fields: set[str]) -> bool:
+    return all(name in fields or getattr(recipe, name) == default for name, default in _DEFAULTS.items())
+
+
+@lru_cache(maxsize=8)
 def express_for(recipe: Recipe) -> Express | None:
     """The express way to make a recipe's caves, if it has one."""
-    if recipe.edges == "wrap" or any(getattr(recipe, name) != default for name, default in _FIXED.items()):
-        return None
-    if not isinstance(recipe.fill, float) or recipe.steps > MOST_STEPS:
+    if recipe.edges == "wrap" or not (is_bare(recipe) and _sets_only(recipe, _EXPRESS_FIELDS)):
         return None
     grid = grid_of(recipe.shape)
-    if grid.height * grid.stride > MOST_WORDS or any(rule.at or rule.required for rule in recipe.things):
+    if not isinstance(recipe.fill, float) or recipe.steps > MOST_STEPS or grid.height * grid.stride > MOST_WORDS:
         return None
     numbers = (threshold_of(recipe.fill), table_of(recipe.as_rule()), recipe.steps, int(recipe.edges == "alive"))
     masks = np.stack([grid.interior(0), grid.interior(recipe.border)])

@@ -11,7 +11,7 @@ from cavegen.making.clearing import clear_the_way
 from cavegen.making.connecting import connect
 from cavegen.making.doors import hang_doors, keep_doors
 from cavegen.making.ends import choose_ends
-from cavegen.making.express import express
+from cavegen.making.express import express, is_bare
 from cavegen.making.fill import fill
 from cavegen.making.growth import grow
 from cavegen.making.jumps import aid_jumper, asks_much, check_ends
@@ -48,8 +48,8 @@ STAGES: tuple[Stage, ...] = (
 
 def make(recipe: Recipe, seed: Seed) -> Draft:
     """The cave of a recipe and a seed."""
-    if connected := express(recipe, seed):
-        return run(_AFTER_EXPRESS, connected)
+    if is_bare(recipe):  # on a small map, even the stages that do nothing would add a tenth to the time
+        return place_things(choose_ends(express(recipe, seed) or connect(grow(fill(blank(recipe, seed))))))
     return _lucky(recipe, seed)[1].replace(stand_in=None, picky=False)
 
 
@@ -110,6 +110,3 @@ def _seedless(recipe: Recipe) -> str:
         else:
             return stand_in
     raise refusals[0]
-
-
-_AFTER_EXPRESS = part(connect)[1:]
