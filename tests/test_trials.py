@@ -15,8 +15,8 @@ from cavegen import Recipe
 TRIALS = int(os.environ.get("CAVEGEN_TRIALS", "1"))
 
 
-def caves(first, many):
-    for number in range(first, first + many * TRIALS):
+def caves(first, many, *once_failed):
+    for number in (*range(first, first + many * TRIALS), *once_failed):
         if not isinstance(cave := outcome(Recipe(**fields_of(number)), number), str):
             yield cave
 
@@ -37,7 +37,7 @@ def test_random_recipes_keep_all_guarantees(batch):
 
 def test_things_that_may_not_dig_change_no_map():
     more = [{"name": "barrel", "count": 9, "solid": True}, {"name": "bone", "per": "chamber", "where": "dead_end"}]
-    for cave in caves(1000, 30):
+    for cave in caves(1000, 30, 2040):
         other = cavegen.generate(cave.recipe, seed=cave.seed, things=[*cave.recipe.things, *more])
         assert (land_of(other), other.spawn, other.exit) == (land_of(cave), cave.spawn, cave.exit), cave
 
@@ -53,12 +53,12 @@ def test_plain_kernels_give_the_same_caves():
 
 
 def test_repair_leaves_a_playable_cave_as_it_is():
-    for cave in caves(1200, 30):
+    for cave in caves(1200, 30, 1585, 1634):
         assert all_of(cavegen.repair(cave, cave.recipe.connect)) == all_of(cave), cave
 
 
 def test_a_stored_cave_that_has_caved_in_is_repaired(tmp_path):
-    for cave in caves(1300, 30):
+    for cave in caves(1300, 30, 1336, 1605, 1897):
         cave.save(tmp_path / "cave.json")
         loaded, dice = cavegen.load(tmp_path / "cave.json"), random.Random(cave.seed)
         assert all_of(loaded) == all_of(cave), cave
@@ -72,7 +72,7 @@ def test_a_stored_cave_that_has_caved_in_is_repaired(tmp_path):
 
 
 def test_any_cave_can_be_furnished():
-    for cave in caves(1400, 15):
+    for cave in caves(1400, 15, 1088, 1510, 1592, 2382):
         level = cavegen.furnish(cave, "volcano", seed=1)
         assert (level.spawn, level.exit, level.doors) == (cave.spawn, cave.exit, cave.doors), cave
         assert np.array_equal(level.rock, cave.rock), cave

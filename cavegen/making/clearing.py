@@ -28,7 +28,8 @@ def clear_the_way(draft: Draft) -> Draft:
     recipe, grid, passage = draft.asked, draft.grid, draft.passage
     if recipe.connect != "tunnel" or not (draft.plot.things or draft.plot.secrets or recipe.things):
         return draft
-    for errand in errands_of(grid, passage, draft.plot, draft.known_marks[:2]):
+    keys = [door.key for door in draft.doors if door.key]  # a map that is repaired has them already
+    for errand in errands_of(grid, passage, draft.plot, draft.known_marks[:2], keys):
         if not _is_done(errand, draft):
             draft = _dug(draft, _way_for(draft, errand))
     required = [rule for rule in recipe.things if rule.required and not rule.at]

@@ -1,17 +1,23 @@
 """Putting a recipe's terrain, biome themes and things on anyone's map. It runs the stages that dig nothing."""
 
+from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from msgspec import structs
 
 from cavegen.automaton.stepping import Pins
 from cavegen.connect.bodies import covered_by
+from cavegen.connect.floor import Floor
 from cavegen.core.errors import CavegenError
+from cavegen.core.grid import Point
+from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import Seed
 from cavegen.making.land.biomes import divide
 from cavegen.making.land.terrain import with_terrain
 from cavegen.making.repairing import with_design
 from cavegen.making.scattering import scattered
+from cavegen.making.ways import door_cells, solid_cells
 from cavegen.model.draft import Draft
 from cavegen.model.recipe import Recipe, fields_in, sides_of
 from cavegen.model.terrain import MAX_TERRAINS, Biome, Terrain, check_names
@@ -33,7 +39,7 @@ def furnished(draft: Draft, recipe: Recipe, seed: Seed) -> Draft:
     pins = with_design(draft).pins or Pins(grid.empty(), grid.empty())
     # Ways off the map stay dry, and so do cracks that no body fits.
     cracks = draft.floor.words & ~covered_by(grid, draft.floor.position_words, draft.passage)
-    dry = pins.floor | cracks | draft.floor.words & ~grid.interior(int(not grid.wrap))
+    dry = pins.floor | cracks | _quest(draft) | draft.floor.words & ~grid.interior(int(not grid.wrap))
     start = draft.with_marks(marks, door_marks=draft.doors, origin=(0, 0), seed=seed, pins=Pins(pins.wall, dry))
     start = start.replace(recipe=own.replace(connect="tunnel"))
     done = with_terrain(divide(start) if recipe.biomes else start, may_cut=False)
@@ -47,6 +53,20 @@ def furnished(draft: Draft, recipe: Recipe, seed: Seed) -> Draft:
         recipe=own, seed=draft.seed if keeps_seed else seed, pins=draft.pins, origin=draft.origin, thing_marks=things,
         marks_last=True,
     )  # fmt: skip
+
+
+def _quest(draft: Draft) -> Words:
+    """The floor of a way to each key and to the exit, past the secret doors and the solid things."""
+    grid, barred = draft.grid, door_cells(door for door in draft.doors if not door.key) + solid_cells(draft.things)
+    if not (barred and draft.has_ends):
+        return grid.empty()
+    floor = Floor(grid, draft.floor.words & ~grid.words_of(barred), draft.passage)
+    stops = (draft.spawn, *(door.key[1:] for door in draft.doors if door.key), draft.exit)
+    way: list[Point] = []
+    for start, goal in pairwise(stops):
+        with suppress(CavegenError):  # an edit has left no body room there
+            way += floor.route(start, goal)
+    return covered_by(grid, grid.words_of(way), draft.passage)
 
 
 def skipped_by_furnishing(recipe: Recipe, draft: Draft) -> list[str]:

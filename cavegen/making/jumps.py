@@ -297,13 +297,14 @@ def _argmax(values: NDArray[np.generic]) -> Point:
 
 
 def standing_marks(draft: Draft, marks: Marks) -> Marks:
-    """The marks, less the chosen ends that are not on good ground, and the chosen things if one is out of reach."""
+    """The marks, less the chosen ends that the jumper cannot use, and the chosen things if one is out of reach."""
     if not draft.asked.jump:
         return marks
-    ground, things = draft.travel.homely, marks.things
-    ends = (end if end and (end in draft.placed or draft.grid.holds(ground, end)) else None for end in marks[:2])
+    places, things = draft.travel.home, marks.things
+    ends = (end if end and (end in draft.placed or draft.grid.holds(places, end)) else None for end in marks[:2])
     if things and not draft.placed.things:
         good = draft.grid.unpack(draft.travel.handy | draft.grid.shifted(draft.rock_words, 0, -1))
         harmless = draft.grid.unpack(draft.travel.roomy)
-        things = things if all((harmless if t.solid else good)[t.y, t.x] for t in things) else None
+        chosen = {*things} - {*draft.plot.things}
+        things = things if all((harmless if t.solid else good)[t.y, t.x] for t in chosen) else None
     return Marks(next(ends), next(ends), things)

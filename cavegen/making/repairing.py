@@ -19,7 +19,7 @@ from cavegen.making.land.mending import connect_over_terrain
 from cavegen.making.layout import lay_out
 from cavegen.making.layout.entrances import entrances_in, openings_at
 from cavegen.making.pipeline import marked, start_of
-from cavegen.making.ways import door_cells
+from cavegen.making.ways import door_cells, solid_cells
 from cavegen.making.zones import zones_of
 from cavegen.model.draft import Draft, Marks
 from cavegen.model.recipe import Recipe, fields_in, sides_of
@@ -43,7 +43,7 @@ def repaired(draft: Draft, given: dict[str, object], wrap: bool | None = None, s
         start.replace(recipe=settings, seed=(draft.seed if seed is None else seed) or 0, pins=pins)
     )
     kept = draft.marks if marks_last(draft) else draft.placed
-    done = _past_solid_things(done.replace(placed=draft.placed.on(done.floor)), kept.on(done.floor))
+    done = _past_obstacles(done.replace(placed=draft.placed.on(done.floor)), kept.on(done.floor))
     done = aid_jumper(done)
     kept = standing_marks(done, kept)
     done = done.replace(recipe=_recipe_after(draft.recipe, settings), seed=draft.seed, pins=designed)
@@ -131,13 +131,15 @@ def _check_doors(draft: Draft, settings: Recipe) -> None:
             raise CavegenError(f"An extra tunnel might lead round the {door.name}. Leave extra_tunnels out.")
 
 
-def _past_solid_things(done: Draft, kept: Marks) -> Draft:
-    """The draft with a way round each solid thing that is kept."""
-    if not any(thing.solid for thing in kept.things or ()):
+def _past_obstacles(done: Draft, kept: Marks) -> Draft:
+    """The draft with a way round each solid thing that is kept, and round each secret door."""
+    if not ((solids := solid_cells(kept.things or ())) or done.plot.secrets):
         return done
     start = keep_doors(done.with_marks(kept))
-    cleared = clear_the_way(start.replace(plot=start.plot._replace(things=start.things)))
-    return done.replace(floor=cleared.floor, covers=cleared.covers)
+    with suppress(*(() if solids else (CavegenError,))):  # an edit may have moved an end into a secret room
+        cleared = clear_the_way(start.replace(plot=start.plot._replace(things=start.things)))
+        return done.replace(floor=cleared.floor, covers=cleared.covers)
+    return done
 
 
 def _pins_for(draft: Draft, settings: Recipe, openings: Words | None) -> Pins | None:

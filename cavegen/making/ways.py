@@ -79,7 +79,9 @@ class Errand(NamedTuple):
         return stands
 
 
-def errands_of(grid: Grid, passage: int, plot: Plot, ends: Sequence[Point | None]) -> list[Errand]:
+def errands_of(
+    grid: Grid, passage: int, plot: Plot, ends: Sequence[Point | None], keys: Sequence[Thing] = ()
+) -> list[Errand]:
     """What must stay within reach: everything past the solid things, and the whole quest without a secret door."""
     if not (solids := solid_cells(plot.things)) and (plot.aside or not plot.secrets):
         return []
@@ -93,7 +95,7 @@ def errands_of(grid: Grid, passage: int, plot: Plot, ends: Sequence[Point | None
         errands.append(Errand(grid, passage, solids, stops + inner, plot.things, hindrance))
     if plot.secrets and not plot.aside:
         hindrance = "a secret door is in the way. Move it, or the secret room."
-        errands.append(Errand(grid, passage, solids + door_cells(plot.secrets), stops, (), hindrance))
+        errands.append(Errand(grid, passage, solids + door_cells(plot.secrets), stops, keys, hindrance))
     return errands
 
 

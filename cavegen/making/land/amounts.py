@@ -25,7 +25,7 @@ GROWTH_STEPS, SPRING_CELLS = 4, 40  # it grows so far from where it lies; then i
 
 def even_out(draft: Draft) -> Draft:
     """Let each terrain that has too little grow, and each that has too much recede."""
-    for due in (_rescaled(draft, due) for due in draft.dues):
+    for due in [_rescaled(draft, due) for due in draft.dues]:
         cover = next(cover for cover in draft.covers if cover.name == due.name)
         own, parts = cover.cells & due.area, [part for part in draft.asked.terrain if part.name == due.name]
         level, percent = any(settles(draft.asked, part) for part in parts), 100 * count(own) // due.cells
@@ -50,7 +50,7 @@ def even_out(draft: Draft) -> Draft:
 
 def _rescaled(draft: Draft, due: Due) -> Due:
     """The share of the ground that there is now that things have had floor dug. A side view had that dug before."""
-    if draft.asked.jump or not draft.asked.things or same(draft.rock_words, due.rock):
+    if draft.asked.jump or same(draft.rock_words, due.rock):
         return due
     now, then = (max(count(due.area & (rock if due.in_rock else ~rock)), 1) for rock in (draft.rock_words, due.rock))
     return due._replace(cells=max(due.cells * now // then, 1))
