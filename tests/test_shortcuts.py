@@ -94,6 +94,7 @@ def test_unpacking_a_word_at_a_time_writes_each_cell_and_no_other(mode, width):
     maps = (words.ravel(), grid.interior(0).ravel(), np.empty(7 * grid.stride, np.uint64))
     with cavegen.kernel_mode(mode):
         assert np.array_equal(grid.unpack(words), cells)
+        assert np.array_equal(grid.unpack(words, inverted=True), ~cells)
         choose(close_cells, 0)(claims[: 232 * row], *maps, grid.geometry)
     assert np.array_equal(claims[: 232 * row].reshape(-1, row), np.pad(cells, ((1, 1), (0, 1)), constant_values=CLOSED))
     assert (claims[232 * row :] == -1).all()

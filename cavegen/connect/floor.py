@@ -25,7 +25,7 @@ class Floor(Struct, frozen=True, eq=False, dict=True):
     @lazy
     def walls(self) -> Cells:
         """The cells that are not floor."""
-        return read_only(self.grid.unpack(~self.words))
+        return read_only(self.grid.unpack(self.words, inverted=True))
 
     @lazy
     def position_words(self) -> Words:

@@ -153,7 +153,7 @@ def close_cells(claims: Int32s, positions: Words, allowed: Words, spare: Words, 
         own, free = positions[first : first + len(spare)], allowed[first:]
         for i in lanes(len(own)):
             spare[i] = own[i] | ~free[i]
-        unpack_rows(spare[: len(own)], stride, claims[(first // stride + 1) * row :], row)
+        unpack_rows(spare[: len(own)], stride, claims[(first // stride + 1) * row :], row, 0)
     for i in lanes(row):
         claims[i] = claims[-row:][i] = CLOSED
 

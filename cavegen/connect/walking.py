@@ -166,7 +166,7 @@ def _flood(
     stride = pitch >> 6
     for z in range(len(positions) // (height * stride)):
         layer = positions[z * height * stride : (z + 1) * height * stride]
-        unpack_rows(layer, stride, unseen[first_cell + z * (height + 2) * (width + 1) :], width + 1)
+        unpack_rows(layer, stride, unseen[first_cell + z * (height + 2) * (width + 1) :], width + 1, 0)
     now, then, fresh = fronts[: len(fronts) >> 1], fronts[len(fronts) >> 1 :], unchecked(unseen)
     fresh[start], now[0], size, level = 0, start, 1, 0
     while size * len(moves) < len(then):

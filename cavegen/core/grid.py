@@ -50,13 +50,13 @@ class Grid:
         words.view(_BYTE)[..., : (self.width + 7) // 8] = np.packbits(cells, -1, "little")
         return words
 
-    def unpack(self, words: Words) -> Cells:
-        """The cells of a packed map, as a new array."""
-        if words.size > FEW_WORDS and runs_compiled():
+    def unpack(self, words: Words, inverted: bool = False) -> Cells:
+        """The cells of a packed map, or those that are not set, as a new array."""
+        if runs_compiled():
             cells = np.empty((*words.shape[:-1], self.width), _TRUTH)
-            if if_compiled(_unpack)(words.ravel(), words.shape[-1], cells.ravel(), self.width):
+            if if_compiled(_unpack)(words.ravel(), words.shape[-1], cells.ravel(), self.width, int(inverted)):
                 return cells
-        return np.unpackbits(words.view(_BYTE), -1, self.width, "little").view(_TRUTH)
+        return np.unpackbits((~words if inverted else words).view(_BYTE), -1, self.width, "little").view(_TRUTH)
 
     def words_of(self, points: Sequence[Sequence[int]]) -> Words:
         """A packed map with just these points set. They must lie on it."""
@@ -172,10 +172,11 @@ def grid_of(shape: tuple[int, ...], wrap: bool = False) -> Grid:
 
 def count(words: Words) -> int:
     """How many cells are set."""
+    if runs_compiled() and (cells := if_compiled(_count)(words.ravel())) is not None:
+        return cells
     if words.size <= FEW_WORDS:
         return int.from_bytes(words.tobytes(), "little").bit_count()
-    cells = if_compiled(_count)(words.ravel()) if runs_compiled() else None
-    return int(np.bitwise_count(words).sum()) if cells is None else cells
+    return int(np.bitwise_count(words).sum())
 
 
 @kernel
@@ -187,8 +188,8 @@ def _count(words: Words) -> int:
 
 
 @kernel
-def _unpack(words: Words, stride: int, cells: Cells, width: int) -> bool:
-    unpack_rows(words, stride, cells, width)
+def _unpack(words: Words, stride: int, cells: Cells, width: int, flip: int) -> bool:
+    unpack_rows(words, stride, cells, width, flip)
     return True
 
 

@@ -18,7 +18,7 @@ from cavegen.connect.floor import Floor
 from cavegen.connect.labelling import QUEUE, label, number_pieces
 from cavegen.core.grid import Grid, grid_of
 from cavegen.core.kernels import if_compiled, kernel, runs_compiled
-from cavegen.core.kernels.words import ZERO, UInt32s, Word, Words, lanes
+from cavegen.core.kernels.words import ZERO, UInt32s, Word, Words, below, lanes
 from cavegen.core.seeds import Seed, stream_key
 from cavegen.making.connecting import connect
 from cavegen.model.draft import Draft
@@ -36,27 +36,26 @@ _DEFAULTS = asdict(Recipe())
 
 
 class Express(NamedTuple):
-    """A recipe, as the masks and numbers that the kernels take."""
+    """A recipe, as the mask and the numbers that the kernels take."""
 
     grid: Grid
-    masks: Words  # all cells, and those inside the border
+    inside: Words  # the cells within the border
     scratch: int
     numbers: tuple[int, ...]
 
     def natural(self, seed: Seed) -> Words | None:
         """The floor before repair; None until its kernel is compiled."""
-        _, masks, scratch, numbers = self
-        floors, spare = np.empty(masks.shape, np.uint64), np.empty(4 * scratch, np.uint64)
-        return (
-            floors[0] if if_compiled(_grow)(stream_key(seed, "fill"), masks, floors, spare, scratch, *numbers) else None
-        )
+        _, inside, scratch, numbers = self
+        natural, spare = np.empty(inside.shape, np.uint64), np.empty(inside.size + 4 * scratch, np.uint64)
+        return natural if if_compiled(_grow)(stream_key(seed, "fill"), natural, spare, scratch, *numbers) else None
 
-    def floors(self, seed: Seed) -> Words | None:
+    def floors(self, seed: Seed) -> tuple[Words, Words] | None:
         """The floor before and after repair; None if it lies in so many pieces that no one region holds most of it."""
-        _, masks, scratch, numbers = self
-        floors, spare = np.empty(masks.shape, np.uint64), np.empty(max(4 * scratch, masks.size), np.uint64)
-        counts = np.empty((3, PIECES_A_WORD * masks.size // 2 + QUEUE), np.uint32)
-        done = if_compiled(_make)(stream_key(seed, "fill"), masks, floors, spare, counts, scratch, *numbers)
+        _, inside, scratch, numbers = self
+        floors = np.empty(inside.shape, np.uint64), np.empty(inside.shape, np.uint64)
+        spare = np.empty(inside.size + max(4 * scratch, inside.size), np.uint64)
+        counts = np.empty((3, PIECES_A_WORD * inside.size + QUEUE), np.uint32)
+        done = if_compiled(_make)(stream_key(seed, "fill"), inside, *floors, spare, counts, scratch, *numbers)
         return floors if done else None
 
 
@@ -89,37 +88,36 @@ def express_for(recipe: Recipe) -> Express | None:
     if not isinstance(recipe.fill, float) or recipe.steps > MOST_STEPS or grid.height * grid.stride > MOST_WORDS:
         return None
     numbers = (threshold_of(recipe.fill), table_of(recipe.as_rule()), recipe.steps, int(recipe.edges == "alive"))
-    masks = np.stack([grid.interior(0), grid.interior(recipe.border)])
-    return Express(grid, masks, scratch_words(grid, recipe.steps), (*numbers, grid.width))
+    return Express(grid, grid.interior(recipe.border), scratch_words(grid, recipe.steps), (*numbers, grid.width))
 
 
 @kernel
 def _grow(
-    key: Word, masks: Words, floors: Words, spare: Words, scratch: int, threshold: int, table: int, steps: int,
-    outside: int, width: int,
+    key: Word, floor: Words, spare: Words, scratch: int, threshold: int, table: int, steps: int, outside: int,
+    width: int,
 ) -> bool:  # fmt: skip
-    _, height, stride = floors.shape
-    everywhere, natural = masks[0].reshape(height * stride), floors[0].reshape(height * stride)
-    fill_evenly(floors[1], key, 0, 0, 0, height, threshold, width)
-    walls = floors[1].reshape(height * stride)
-    step_rows(table, walls, width, outside, steps, 0, height, natural, spare[: 4 * scratch].reshape(4, scratch))
-    for i in lanes(len(natural)):
-        natural[i] ^= everywhere[i]
+    (height, stride), size = floor.shape, floor.size
+    walls, cells, last = spare[:size], floor.reshape(size), floor[:, -1]
+    fill_evenly(walls.reshape(height, stride), key, 0, 0, 0, height, threshold, width)
+    step_rows(table, walls, width, outside, steps, 0, height, cells, spare[size:][: 4 * scratch].reshape(4, scratch))
+    for i in lanes(size):
+        cells[i] = ~cells[i]
+    for i in lanes(height):
+        last[i] &= below(width & 63)
     return True
 
 
 @kernel
 def _make(
-    key: Word, masks: Words, floors: Words, spare: Words, counts: UInt32s, scratch: int, threshold: int, table: int,
-    steps: int, outside: int, width: int,
+    key: Word, within: Words, grown: Words, repaired: Words, spare: Words, counts: UInt32s, scratch: int,
+    threshold: int, table: int, steps: int, outside: int, width: int,
 ) -> bool:  # fmt: skip
-    _, height, stride = floors.shape
-    size, strip_words = height * stride, (height + 1 >> 1) * stride
-    natural, kept = floors[0].reshape(size), floors[1].reshape(size)
-    _grow(key, masks, floors, spare, scratch, threshold, table, steps, outside, width)
-    inside, minor = masks[1].reshape(size), spare[:size]
+    (height, stride), size = grown.shape, grown.size
+    _grow(key, grown, spare, scratch, threshold, table, steps, outside, width)
+    natural, kept, inside, minor = grown.reshape(size), repaired.reshape(size), within.reshape(size), spare[:size]
     for i in lanes(size):
         kept[i], minor[i] = natural[i] & inside[i], ZERO
+    strip_words = (height + 1 >> 1) * stride
     starts, before = spare[size : size + strip_words], counts[0, : strip_words + 1]
     cells, pieces = number_pieces(kept, starts, before, height, stride)
     if pieces + QUEUE > counts.shape[1]:

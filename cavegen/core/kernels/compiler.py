@@ -59,12 +59,12 @@ def _emit_unpack_word(typing_context: Any, word: Any, cells: Any, start: Any) ->
     return types.void(types.uint64, cells, types.int64), emit
 
 
-def _unpack_rows(words: Any, stride: int, cells: Any, width: int) -> None:
+def _unpack_rows(words: Any, stride: int, cells: Any, width: int, flip: int) -> None:
     """A word's 64 cells are written at once. Those past the end of a row are written again with the next row."""
-    rows = len(words) // stride
+    rows, flipped = len(words) // stride, numba.uint64(-flip)
     for row in range(rows):
         for column in range(width + 63 >> 6):
-            word, start = words[row * stride + column], row * width + 64 * column
+            word, start = words[row * stride + column] ^ flipped, row * width + 64 * column
             if start + 64 <= rows * width:
                 _unpack_word(word, cells, start)
             else:
@@ -81,7 +81,7 @@ overload(words.unchecked, **_inlined)(lambda array: lambda array: _pointer(array
 overload(words.is_compiled, **_inlined)(lambda: lambda: True)
 # Unsigned, so that no test for a negative index stands in the way of vector instructions.
 overload(words.lanes, **_inlined)(lambda count: lambda count: range(numba.uint64(max(count, 0))))
-overload(words.unpack_rows, strict=False, jit_options=_OPTIONS)(lambda words, stride, cells, width: _unpack_rows)
+overload(words.unpack_rows, strict=False, jit_options=_OPTIONS)(lambda words, stride, cells, width, flip: _unpack_rows)
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]

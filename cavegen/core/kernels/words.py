@@ -50,9 +50,12 @@ def unchecked(array: Array) -> Array:
     return array
 
 
-def unpack_rows(words: Words, stride: int, cells: NDArray[Any], width: int) -> None:
-    """Cut flat `words` into rows of `stride`, and write the first `width` bits of each to flat `cells`, as 0 or 1."""
-    rows = np.unpackbits(words.view(np.uint8).reshape(-1, 8 * stride), 1, width, "little")
+def unpack_rows(words: Words, stride: int, cells: NDArray[Any], width: int, flip: int) -> None:
+    """Cut flat `words` into rows of `stride`, and write the first `width` bits of each to flat `cells`, as 0 or 1.
+
+    With a `flip` of 1, each is inverted.
+    """
+    rows = np.unpackbits((~words if flip else words).view(np.uint8).reshape(-1, 8 * stride), 1, width, "little")
     np.asarray(cells)[: rows.size] = rows.ravel()
 
 
