@@ -58,7 +58,7 @@ def test_repair_leaves_a_playable_cave_as_it_is():
 
 
 def test_a_stored_cave_that_has_caved_in_is_repaired(tmp_path):
-    for cave in caves(1300, 30, 1336, 1605, 1897):
+    for cave in caves(1300, 30, 1336, 1605, 1897, 2817):
         cave.save(tmp_path / "cave.json")
         loaded, dice = cavegen.load(tmp_path / "cave.json"), random.Random(cave.seed)
         assert all_of(loaded) == all_of(cave), cave
@@ -105,7 +105,8 @@ def test_zones_keep_their_loops():
 
 
 @pytest.mark.parametrize(
-    "number", [69, 222, 241, 584, 926, 1388, 1465, 2595, 4191, 5263, 6892, 8791, 10075, 10830, 11642, 15467, 50952]
+    "number",
+    [69, 222, 241, 584, 926, 1388, 1465, 2595, 4191, 5263, 6892, 8791, 10075, 10830, 11642, 15467, 20347, 28407, 50952],
 )
 def test_trials_that_once_failed(number):
     assert run(number) == "played"

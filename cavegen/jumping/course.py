@@ -134,6 +134,10 @@ class Course:
                 flags |= np.unpackbits(bitmap(planes.hold & doubt), bitorder="little") * np.uint8(flag)
         return flags
 
+    def overhanging(self) -> Words:
+        """The positions with a cell under the body that bears no weight."""
+        return self.grid.shifted(self._along(self.floor & ~self.platforms | self.deadly, 1), 0, self.jumper.passage)
+
     def drop_useless_platforms(self) -> None:
         """Remove those under a ladder, and those where only a short hitbox stands, which might never get off again."""
         grid, passage = self.grid, self.jumper.passage

@@ -70,6 +70,11 @@ class Graph:
         """The part of each place."""
         return self._part[self._ledge]
 
+    @property
+    def has_ground(self) -> bool:
+        """Whether there is any place where the body lives."""
+        return count(self.planes.deadly & self.planes.stands) < len(self.spots)
+
     @lazy
     def largest(self) -> int:
         """The part with most places, of those where the body lives."""

@@ -120,14 +120,13 @@ class Mender:
             self.course.drop_useless_platforms()
             graph, before = Graph(self.course, spare), self._state()
             wanted = self._wanted(graph)
-            if len(wanted) and len(
-                unfit := wanted[(graph.flags[wanted] & STANDS == 0) | (graph.flags[wanted] & DEADLY > 0)]
-            ):
-                self._perch(graph, unfit, number)
+            unfit = [spot for spot in wanted.tolist() if not graph.flags[spot] & STANDS or graph.flags[spot] & DEADLY]
+            if unfit:
+                self._perch(graph, np.array(unfit, np.int32), number)
                 if self._state() == before or (number > 2 * BUILDING_ROUNDS and not self.needs.aids & LADDERS):
                     raise self._refusal(unfit[0])
                 continue
-            if not graph.parts or ("mason" in vars(self) and count(self.course.floor) < least_floor):
+            if not graph.has_ground or ("mason" in vars(self) and count(self.course.floor) < least_floor):
                 raise UnluckyError("This map has no ground for a jumper, and no room to cut any.")
             faults = self._faults(graph, wanted)
             if not (len(faults.traps) or faults.short):
@@ -151,7 +150,7 @@ class Mender:
     def is_done(self) -> bool:
         """Whether there is nothing to mend, pins aside."""
         graph = Graph(self.course)
-        faults = self._faults(graph, self.stands[:0]) if graph.parts else None
+        faults = self._faults(graph, self.stands[:0]) if graph.has_ground else None
         return faults is not None and not (len(faults.traps) or faults.short)
 
     def _state(self) -> list[bytes]:

@@ -17,7 +17,7 @@ from cavegen.jumping.heap import Heap, pop, push
 from cavegen.jumping.moves import DEADLY, FITS, GROUND, HOLD, STANDS, Flags, Numbers
 
 BARRED = 16  # a flag: the body would cover a cell that must stay rock
-CUT, FILL, CRUST = 4, 9, 5  # prices: of a position to dig, of a prop to set, and of one beside deadly terrain
+CUT, FILL, CRUST = 4, 9, 14  # prices: of a position to dig, of a prop to set, and of one beside deadly terrain
 PULL = 20  # the price that the search expects for each block that still lies between a spot and its goal
 MEMORY = 24  # how many of its own strides a way looks back on, so as not to cross itself
 Box = tuple[int, int, int, int]  # left, top, right and bottom, inclusive

@@ -9,7 +9,7 @@ import numpy as np
 from cavegen.connect.bodies import covered_by
 from cavegen.connect.floor import Floor, read_only
 from cavegen.connect.walking import Distances
-from cavegen.core.grid import Cells, Point
+from cavegen.core.grid import Cells, Point, count
 from cavegen.core.kernels import choose, inline, itemwise, kernel
 from cavegen.core.kernels.words import Words
 from cavegen.core.lazy import lazy
@@ -79,9 +79,11 @@ class Travel:
 
     @lazy
     def homely(self) -> Words:
-        """Those of them that are on ground and off the ladders, if any are."""
-        _, ground, hold, _ = map(self.course.on_map, self.graph.planes)
-        return best if (best := self.home & ground & ~hold).any() else self.home
+        """Those of them that are off the ladders, with ground under all of the body, as far as that leaves two."""
+        course, (_, ground, hold, _) = self.course, self.graph.planes
+        level = self.home & course.on_map(ground & ~hold)
+        firm = level & ~course.on_map(course.overhanging())
+        return firm if count(firm) > 1 else level if level.any() else self.home
 
     @lazy
     def handy(self) -> Words:

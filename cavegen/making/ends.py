@@ -10,7 +10,7 @@ from cavegen.connect.regions import Regions
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Point
 from cavegen.core.kernels.words import Words
-from cavegen.making.jumps import good_ground, standing_end
+from cavegen.making.standing import good_ground, standing_end
 from cavegen.making.zones import plotted_exit, plotted_spawn, spawn_places, steers_ends, zones_of
 from cavegen.model.draft import Draft, Later
 

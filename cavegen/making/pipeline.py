@@ -14,13 +14,14 @@ from cavegen.making.ends import choose_ends
 from cavegen.making.express import express, is_bare
 from cavegen.making.fill import fill
 from cavegen.making.growth import grow
-from cavegen.making.jumps import aid_jumper, asks_much, check_ends
+from cavegen.making.jumps import aid_jumper
 from cavegen.making.land.amounts import even_out
 from cavegen.making.land.biomes import divide
 from cavegen.making.land.relaying import lay_again, rough_out
 from cavegen.making.land.rim import raise_rim
 from cavegen.making.land.terrain import lay_terrain
 from cavegen.making.layout import lay_out
+from cavegen.making.luck import asks_much, check_ends
 from cavegen.making.scattering import place_things
 from cavegen.model.draft import Draft, Stage
 from cavegen.model.recipe import Recipe
@@ -39,8 +40,8 @@ STAGES: tuple[Stage, ...] = (
     aid_jumper,
     even_out,
     lay_again,
-    check_ends,
     choose_ends,
+    check_ends,
     hang_doors,
     place_things,
 )

@@ -14,11 +14,12 @@ from cavegen.core.seeds import Seed
 from cavegen.making.clearing import clear_the_way
 from cavegen.making.doors import keep_doors
 from cavegen.making.editing import marks_last
-from cavegen.making.jumps import aid_jumper, standing_marks
+from cavegen.making.jumps import aid_jumper
 from cavegen.making.land.mending import connect_over_terrain
 from cavegen.making.layout import lay_out
 from cavegen.making.layout.entrances import entrances_in, openings_at
 from cavegen.making.pipeline import marked, start_of
+from cavegen.making.standing import standing_marks
 from cavegen.making.ways import door_cells, solid_cells
 from cavegen.making.zones import zones_of
 from cavegen.model.draft import Draft, Marks

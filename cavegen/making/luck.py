@@ -1,0 +1,52 @@
+"""What a side view may lack on unlucky rock: the stage that checks for it, and which recipes are prone to it."""
+
+from cavegen.connect.floor import Floor
+from cavegen.core.errors import UnluckyError
+from cavegen.making.standing import ends_may_be_close, long_walk
+from cavegen.making.ways import door_cells
+from cavegen.model.draft import Draft
+from cavegen.model.recipe import Recipe
+
+EASY_SHARE, ROOMY_BODIES = 0.12, 600  # so much terrain fits any map with room for so many bodies
+VAST_BODIES = 1 << 15  # with room for so many, luck evens out
+
+
+def check_ends(draft: Draft) -> Draft:
+    """Give up a side view whose ends lie too close together, or on two sides of a secret room."""
+    if not draft.asked.jump or draft.asked.connect != "tunnel":
+        return draft
+    if ends_may_be_close(draft) and (walk := long_walk(draft)).length < walk.least:
+        from cavegen.analysis.roomy_ends import is_far_enough
+
+        if not is_far_enough(draft.floor, walk.length):
+            raise UnluckyError(
+                "The jumper's ground spans less than half of this cave, so spawn and exit would lie close together. "
+                'Place one of them yourself, raise jump.height or jump.reach, or allow the aid "ladder".'
+            )
+    if secret := door_cells(draft.plot.secrets):
+        shut = Floor(draft.grid, draft.floor.words & ~draft.grid.words_of(secret), draft.passage)
+        if not (shut.fits(draft.spawn) and shut.fits(draft.exit)) or shut.steps_between(draft.spawn, draft.exit) < 0:
+            raise UnluckyError(f"The only way to the exit leads through the secret door at {secret[0]}. Move its room.")
+    return draft
+
+
+def asks_much(recipe: Recipe) -> bool:
+    """Whether a recipe asks so much of a side view that it may be unlucky on many seeds, yet not on all."""
+    if not recipe.jump or recipe.connect != "tunnel":
+        return False
+    rules, climbs = recipe.things, "ladder" in recipe.jump.aids
+    drawn = recipe.sketch or recipe.rooms or recipe.entrances or recipe.spawn or recipe.exit or any(r.at for r in rules)
+    if drawn and (not climbs or _fixes_solids(recipe)):
+        return True
+    if (bodies := recipe.width * recipe.height // recipe.passage**2) >= VAST_BODIES:
+        return False
+    share, within = sum(part.share for part in recipe.terrain), any(part.within for part in recipe.terrain)
+    required = sum(rule.counts[-1] for rule in rules if rule.required)
+    crowded = share > EASY_SHARE or 4 * required * (recipe.passage + 1) > recipe.width - 2 * recipe.border
+    return crowded or bool(share and (drawn or within or required or not climbs or bodies < ROOMY_BODIES))
+
+
+def _fixes_solids(recipe: Recipe) -> bool:
+    drawings = (recipe.marks, *(room.marks for room in recipe.rooms))
+    marked = {name for marks in drawings if marks for name in marks.values()}
+    return any(rule.solid and (rule.at or rule.name in marked) for rule in recipe.things)
