@@ -26,7 +26,7 @@ from cavegen.making.scattering import place_things
 from cavegen.model.draft import Draft, Stage
 from cavegen.model.recipe import Recipe
 
-TRIES, PICKY_TRIES, SEEDLESS_TRIES = 16, 4, 4
+TRIES, PICKY_TRIES, SEEDLESS_TRIES = 24, 12, 4
 STAGES: tuple[Stage, ...] = (
     lay_out,
     divide,
