@@ -106,25 +106,23 @@ def roomy_floor(grid: Grid, rock: Rock, needs: Needs, within: Words | None = Non
 
 def finish(grid: Grid, floor: Words, rock: Rock, extra_tunnels: int) -> Words | None:
     """Dig the loops of a floor that is one piece, and open its corners. Returns the corners that cannot be opened."""
-    if extra_tunnels:
-        add_loops(grid, floor, rock, extra_tunnels)
+    add_loops(grid, floor, rock, extra_tunnels)
     return open_corners(grid, floor, rock.allowed, rock.passage)
 
 
 def add_loops(grid: Grid, floor: Words, rock: Rock, tunnels: int) -> None:
     """Dig up to so many more tunnels into a floor that is one piece, where they save the most walking."""
-    distance = None
+    origin = None
     for rounds_left in range(LOOP_ROUNDS, 0, -1):
         if not tunnels:
             return
         positions = positions_in(grid, floor, rock.passage)
-        # Each round measures from the far end of the last, to see the gaps that lay level from there.
-        origin = (
-            corner_position(grid, positions) if distance is None else divmod(int(distance.argmax()), grid.width)[::-1]
-        )
-        distance = distances_from(grid, positions, origin)
+        distance = distances_from(grid, positions, origin or corner_position(grid, positions))
         share = -(-tunnels // max(1, rounds_left - 2))
         pairs = shortcuts(grid, positions, rock.allowed, distance, rock.passage, share)
+        # Each round measures from the far end of the last, to see the gaps that lay level from there.
+        origin = divmod(int(distance.argmax()), grid.width)[::-1]
+        del distance  # the search and the next walk each take as much memory again
         tunnels -= bridge(grid, positions, floor, rock, pairs)
 
 

@@ -244,9 +244,9 @@ def _grow(
     row, wrap, eager, count = geometry[0] + 1, geometry[3], is_compiled(), 0
     for place in range(size):
         cell, heading = batch[place] >> 5, batch[place] & 31
-        group = parents[parents[claims[cell] & GROUP]] & GROUP
+        group = parents[claims[cell] & GROUP] & GROUP
         if parents[group] != group:
-            group = find_root(parents, group)
+            group = find_root(parents, claims[cell] & GROUP)
         if group == main:
             continue
         sides = sides_of(cell, geometry) if wrap else (cell + 1, cell - 1, cell + row, cell - row)

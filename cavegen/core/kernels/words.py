@@ -1,4 +1,4 @@
-"""Operations on 64-bit words. The compiler swaps the first six for machine instructions."""
+"""Operations on 64-bit words. The compiler swaps those that are not marked `inline` for machine instructions."""
 
 from collections.abc import Iterable
 from typing import Any, TypeVar
