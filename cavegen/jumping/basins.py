@@ -11,8 +11,7 @@ from cavegen.connect.bitmaps import Bitmap, bitmap, set_bit
 from cavegen.connect.labelling import find_root
 from cavegen.core.grid import Grid, count
 from cavegen.core.kernels import choose, itemwise
-from cavegen.core.kernels.words import ONE, Words, lowest_bit
-from cavegen.core.seeds import fold
+from cavegen.core.kernels.words import LAST_BIT, ONE, ZERO, Words, lowest_bit
 from cavegen.jumping.moves import Numbers
 
 DRY = 2**31 - 1  # the tide of a cell that none fills
@@ -26,15 +25,12 @@ class Basins:
     """
 
     def __init__(self, grid: Grid, floor: Words, room: Words, key: np.uint64, spread: int, freeboard: int) -> None:
-        self.grid, edges = grid, _bits_of(floor ^ grid.shifted(floor, 1, -1) | _past_edge(grid, floor))
-        self.starts, self.ends = starts, ends = edges[::2].copy(), edges[1::2].copy()
-        barred = floor & ~room
-        slowness = (1 + fold(key, starts.astype(np.uint64)) % np.uint64(min(spread, 255))).astype(np.int32) ** 2
-        slowness[np.searchsorted(starts, _bits_of(barred & ~grid.shifted(barred, 1, -1)), "right") - 1] = DRY
-        rows = np.searchsorted(starts, np.arange(grid.height + 1, dtype=np.int32) * grid.pitch).astype(np.int32)
-        self.tides, basin = np.zeros(len(starts), np.int32), np.arange(len(starts), dtype=np.int32)
-        forest = (basin, basin.copy(), ends - starts)
-        choose(_rise, 5 * len(starts))(starts, ends, rows, grid.pitch, freeboard, slowness, *forest, self.tides)
+        self.grid, most = grid, count(floor & ~grid.shifted(floor, 1, -1))
+        self.starts, self.ends, self.tides, slowness, basin, above, volumes = np.zeros((7, most), np.int32)
+        rows, luck, runs = np.zeros(grid.height + 1, np.int32), int(key) >> 34, (self.starts, self.ends)
+        choose(_list_runs, 4 * most)(floor.ravel(), grid.stride, *runs, rows)
+        choose(_rate_runs, 4 * most)((floor & ~room).ravel(), *runs, luck, min(spread, 255), slowness)
+        choose(_rise, 5 * most)(*runs, rows, grid.pitch, freeboard, slowness, basin, above, volumes, self.tides)
 
     def holding(self, cells: int) -> Words:
         """What the tide fills that comes nearest to so many cells; and some, if any basin holds any."""
@@ -56,28 +52,30 @@ class Basins:
         return cells
 
 
-def _past_edge(grid: Grid, floor: Words) -> Words:
-    """The spare bit of each row whose last cell is floor."""
-    word, bit = divmod(grid.width, 64)
-    past = grid.empty()
-    past[:, word] = (floor[:, (grid.width - 1) // 64] >> np.uint64((grid.width - 1) % 64) & ONE) << np.uint64(bit)
-    return past
-
-
-def _bits_of(words: Words) -> Numbers:
-    bits = np.empty(count(words), np.int32)
-    choose(_list_bits, 2 * len(bits))(words.ravel(), bits)
-    return bits
+@itemwise
+def _list_runs(floor: Words, stride: int, starts: Numbers, ends: Numbers, rows: Numbers) -> None:
+    """`rows` gets the number of each row's first run. No run goes past the spare bit at the end of a row."""
+    edges, carry = 0, ZERO
+    for index in range(len(floor)):
+        word, carry = floor[index] ^ (floor[index] << ONE | carry), floor[index] >> LAST_BIT
+        while word:
+            (ends if edges & 1 else starts)[edges >> 1] = 64 * index + lowest_bit(word)
+            edges, word = edges + 1, word & word - ONE
+        rows[index // stride + 1] = edges >> 1
 
 
 @itemwise
-def _list_bits(words: Words, bits: Numbers) -> None:
-    found = 0
-    for index in range(len(words)):
-        word = words[index]
+def _rate_runs(barred: Words, starts: Numbers, ends: Numbers, luck: int, spread: int, slowness: Numbers) -> None:
+    """How slowly each run would fill on its own: by luck, or never if it has a barred cell."""
+    for run in range(len(starts)):
+        slowness[run] = (1 + (((starts[run] ^ luck) * 0x9E3779B1 >> 12 & 0xFFFFFFF) * 0x9E3779B1 >> 24) % spread) ** 2
+    run = 0
+    for index in range(len(barred)):
+        word = barred[index]
         while word:
-            bits[found] = 64 * index + lowest_bit(word)
-            found, word = found + 1, word & word - ONE
+            while ends[run] <= 64 * index + lowest_bit(word):
+                run += 1
+            slowness[run], word = DRY, word & word - ONE
 
 
 @itemwise
@@ -94,6 +92,8 @@ def _rise(
 ) -> None:  # fmt: skip
     """Runs are joined in a union-find forest. A basin fills as readily as its luckiest hollow, unless one is dry."""
     height = len(rows) - 1
+    for run in range(len(starts)):
+        basin[run], above[run], volumes[run] = run, run, ends[run] - starts[run]
     for y in range(height - 1, -1 - freeboard, -1):
         below = rows[max(y, 0) + 1]
         last = rows[y + 2] if 0 <= y < height - 1 else below

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cavegen.connect.bitmaps import Bitmap, bitmap
+from cavegen.connect.bitmaps import Bitmap, bitmap, set_bit
 from cavegen.connect.bodies import positions_in
 from cavegen.core.grid import Grid, Point, grid_of
-from cavegen.core.kernels import choose, kernel
+from cavegen.core.kernels import choose, itemwise, kernel
 from cavegen.core.kernels.words import ONE, Words, lanes
 from cavegen.jumping.moves import LOOSE, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, Numbers, spans_of, too_wide
 
@@ -97,9 +97,9 @@ class Course:
 
     def words_at(self, spots: NDArray[np.integer]) -> Words:
         """A packed map with just these spots set."""
-        cells = np.zeros(self.grid.height * self.grid.pitch, np.bool_)
-        cells[spots] = True
-        return np.packbits(cells, bitorder="little").view(np.uint64).reshape(self.grid.word_shape)
+        cells = self.grid.empty()
+        choose(_set_bits, spots.size / 4)(spots.ravel().astype(np.int32, copy=False), bitmap(cells))
+        return cells
 
     def under(self, spots: Numbers) -> Words:
         """The cells just under the bodies at these spots."""
@@ -173,6 +173,12 @@ class Course:
             cells = cells | self.grid.shifted(cells, axis, step)
             reached += step
         return cells
+
+
+@itemwise
+def _set_bits(spots: Numbers, cells: Bitmap) -> None:
+    for spot in spots:
+        set_bit(cells, spot)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Every place where the body stands, the moves between them, and the *parts* within which it can go to and fro."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ class Graph:
         lists = moves[0], moves[1], moves[2]
 
         def band(*ledges: int) -> None:
-            begin, end = self._ledge.searchsorted(np.array(ledges, np.int32)).tolist()
+            begin, end = (bisect_left(self._ledge.data, ledge) for ledge in ledges)
             stretch = room * begin, room * end - most * (end < places)
             fitted.append(link(self.flags, legs, self.spots[begin:end], ledge_at, firsts, lasts, *lists, *stretch))
 
@@ -73,7 +74,8 @@ class Graph:
     @property
     def has_ground(self) -> bool:
         """Whether there is any place where the body lives."""
-        return count(self.planes.deadly & self.planes.stands) < len(self.spots)
+        deadly = self.planes.deadly
+        return len(self.spots) > (np.count_nonzero(deadly) and count(deadly & self.planes.stands))
 
     @lazy
     def largest(self) -> int:

@@ -54,11 +54,12 @@ class Faults(NamedTuple):
     drains: Numbers
     reached: Marks
     wanted: Marks
+    in_reach: int  # places
     traps: Numbers  # the parts, but for home, that no move leaves
 
     def lacks(self, percent: int) -> int:
         """How many more places must come in reach, to make so many percent."""
-        return -(-percent * len(self.graph.spots) // 100) - int(self.graph.sizes[self.reached].sum())
+        return -(-percent * len(self.graph.spots) // 100) - self.in_reach
 
     @property
     def badness(self) -> int:
@@ -68,7 +69,7 @@ class Faults(NamedTuple):
     @property
     def short(self) -> bool:
         """Whether too little is in reach."""
-        return self.lacks(ENOUGH) > 0 or bool((self.wanted & ~self.reached).any())
+        return self.lacks(ENOUGH) > 0 or bool(np.count_nonzero(self.wanted > self.reached))
 
 
 def mend(course: Course, needs: Needs, key: np.uint64) -> Graph:
@@ -130,7 +131,7 @@ class Mender:
                 raise UnluckyError("This map has no ground for a jumper, and no room to cut any.")
             faults = self._faults(graph, wanted)
             if not (len(faults.traps) or faults.short):
-                if graph.planes.deadly.any() and self.mason.fill_pockets(graph, faults.home):
+                if np.count_nonzero(graph.planes.deadly) and self.mason.fill_pockets(graph, faults.home):
                     continue
                 break
             if (badness := faults.badness) < best:
@@ -169,7 +170,8 @@ class Mender:
             parts[graph.parts_at(wanted)] = True
         drains = graph.labels(home, forward=False)
         traps = drains[(drains == np.arange(graph.parts, dtype=np.int32)) & (drains != home)]
-        return Faults(graph, home, drains, graph.labels(home, forward=True) == home, parts, traps)
+        reached = graph.labels(home, forward=True) == home
+        return Faults(graph, home, drains, reached, parts, int(graph.sizes.dot(reached)), traps)
 
     def _perch(self, graph: Graph, spots: Numbers, number: int) -> None:
         aid = self._aids_in(number) & PLATFORMS or self._aids_in(number)
@@ -206,7 +208,7 @@ class Mender:
         if len(traps):
             self.mason.build(graph, traps[np.argsort(graph.sizes[traps], kind="stable")], faults.drains, planks, whim)
         if len(traps) and number >= TRAP_ROUNDS:  # home may be far off. It grows if the large parts join each other
-            faults = faults._replace(reached=np.arange(graph.parts) == home)
+            faults = faults._replace(reached=np.arange(graph.parts) == home, in_reach=int(graph.sizes[home]))
         if faults.short and (not len(traps) or number >= TRAP_ROUNDS):
             groups, missed = np.where(faults.reached, np.int32(home), np.int32(-1)), self._missed(faults)
             groups[missed] = missed

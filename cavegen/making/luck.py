@@ -15,7 +15,7 @@ def check_ends(draft: Draft) -> Draft:
     """Give up a side view whose ends lie too close together, or on two sides of a secret room."""
     if not draft.asked.jump or draft.asked.connect != "tunnel":
         return draft
-    if ends_may_be_close(draft) and (walk := long_walk(draft)).length < walk.least:
+    if ends_may_be_close(draft) and 3 * (walk := long_walk(draft)).length < 4 * walk.least:  # `least` is an estimate
         from cavegen.analysis.roomy_ends import is_far_enough
 
         if not is_far_enough(draft.floor, walk.length):

@@ -54,8 +54,8 @@ def long_walk(draft: Draft) -> Stretch:
         return walk  # type: ignore[no-any-return]
     ground = good_ground(draft)
     walk, least = _walk(draft, ground, _first_place(draft, ground)), 0
-    if walk.length < walk.steps.max():
-        least = (farthest_from(draft.grid, draft.floor.position_words, point_of_most(walk.steps)).steps * 3 + 4) // 5
+    if walk.length < walk.steps[(far := point_of_most(walk.steps))[::-1]]:
+        least = (farthest_from(draft.grid, draft.floor.position_words, far).steps * 3 + 4) // 5
     for attempt in range(3):
         if walk.length < least:
             walk = _walk(draft, _clear(draft, draft.travel.home) if attempt else ground, walk.end)
@@ -81,7 +81,7 @@ def good_ground(draft: Draft) -> Words:
 
 def _clear(draft: Draft, places: Words) -> Words:
     """Those of the places that are off the things and out of the secret rooms, if that leaves any."""
-    if not places.any():
+    if not np.count_nonzero(places):
         raise CavegenError(f"This map has no ground where a body of {draft.passage} cells a side stands. Repair it.")
     if fixed_solids(draft) and (past := places & Travel(course_past_solids(draft), draft.floor).home).any():
         places = past
@@ -97,7 +97,7 @@ def _clear(draft: Draft, places: Words) -> Words:
 
 def _walk(draft: Draft, places: Words, start: Point) -> Stretch:
     steps = distances_from(draft.grid, draft.floor.position_words, start)
-    cells = np.flatnonzero(draft.grid.unpack(places))
+    cells = draft.grid.unpack(places).ravel().nonzero()[0]
     return Stretch(start, steps, divmod(int(cells[steps.ravel()[cells].argmax()]), draft.width)[::-1])
 
 
