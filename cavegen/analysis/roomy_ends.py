@@ -39,20 +39,18 @@ def roomy_ends(
 
 def is_far_enough(floor: Floor, steps: int) -> bool:
     """Whether so many steps are surely half the longest walk."""
-    return steps >= _Survey(floor, floor.position_words).enough(steps)
+    return steps >= _Walks(floor, floor.position_words).enough(steps)
 
 
 def _largest(steps: Distances) -> int:
     return steps.item(steps.argmax())  # on a small map, `max` takes longer to start than this takes
 
 
-class _Survey:
-    """A floor's widths and chambers, and what the walks so far tell of the longest one."""
+class _Walks:
+    """What the walks so far tell of a floor's longest one."""
 
     def __init__(self, floor: Floor, somewhere: Words) -> None:
         self.grid, self.positions = grid, positions = floor.grid, floor.position_words
-        skeleton = skeleton_of(grid, positions, floor.passage)
-        self.widths, self.centres = skeleton.widths, ChamberGraph(skeleton, floor.passage).centres.astype(np.intp)
         x, y = grid.first(somewhere)
         steps = distances_from(grid, positions, (x, y)).ravel()
         far = int(steps.argmax())
@@ -69,6 +67,28 @@ class _Survey:
         np.minimum(self.most, steps + (longest := steps[steps.argmax()]), out=self.most)
         self.least[cell] = longest
         return steps
+
+    def enough(self, doubted: int) -> int:
+        """A length that is surely half the longest walk. It looks closer while a `doubted` one may be so too."""
+        while self.spare_walks and _largest(self.least) <= 2 * doubted < _largest(self.most):
+            self.spare_walks -= 1
+            if self.spare_walks & 1:
+                self._walk_from_the_middle()
+            else:
+                self.walk(int(self.most.argmax()))
+        return (_largest(self.most) + 1) // 2
+
+    def _walk_from_the_middle(self) -> None:
+        self.walk(int(self.least.view(np.uint32).argmin()))  # in which -1 is the largest
+
+
+class _Survey(_Walks):
+    """Also its widths and chambers."""
+
+    def __init__(self, floor: Floor, somewhere: Words) -> None:
+        skeleton = skeleton_of(floor.grid, floor.position_words, floor.passage)
+        self.widths, self.centres = skeleton.widths, ChamberGraph(skeleton, floor.passage).centres.astype(np.intp)
+        super().__init__(floor, somewhere)
 
     def starts(self, places: Words) -> list[int]:
         """Where the spawn might be, best first: some chambers, and last the widest of the outlying places."""
@@ -89,19 +109,6 @@ class _Survey:
         # The farthest position from any other is always far enough.
         cells = np.flatnonzero(allowed & (steps >= min(self.enough(0), _largest(steps))))
         return self._widest(cells, steps) if len(cells) else None
-
-    def enough(self, doubted: int) -> int:
-        """A length that is surely half the longest walk. It looks closer while a `doubted` one may be so too."""
-        while self.spare_walks and _largest(self.least) <= 2 * doubted < _largest(self.most):
-            self.spare_walks -= 1
-            if self.spare_walks & 1:
-                self._walk_from_the_middle()
-            else:
-                self.walk(int(self.most.argmax()))
-        return (_largest(self.most) + 1) // 2
-
-    def _walk_from_the_middle(self) -> None:
-        self.walk(int(self.least.view(np.uint32).argmin()))  # in which -1 is the largest
 
     def _merit(self, cells: CellNumbers, steps: Distances) -> NDArray[np.int64]:
         merit: NDArray[np.int64] = steps[cells].astype(np.int64)

@@ -75,7 +75,7 @@ class Graph:
     def has_ground(self) -> bool:
         """Whether there is any place where the body lives."""
         deadly = self.planes.deadly
-        return len(self.spots) > (np.count_nonzero(deadly) and count(deadly & self.planes.stands))
+        return len(self.spots) > (count(deadly & self.planes.stands) if np.count_nonzero(deadly) else 0)
 
     @lazy
     def largest(self) -> int:

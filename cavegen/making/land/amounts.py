@@ -106,7 +106,7 @@ def _higher_tide(draft: Draft, cover: Cover, room: Words, wanted: int, key: np.u
     holding = room | cover.cells
     for aid in (other for other in draft.covers if other.name in AIDS):
         holding |= aid.cells
-    basins, asked = Basins(draft.grid, draft.floor.words, holding, key, 1, 0), wanted
+    basins, asked = Basins(draft.grid, draft.grid.invert(draft.rock_words), holding, key, 1, 0), wanted
     for _ in range(TIDES):  # some of what a tide fills is wet already
         pool = basins.holding(asked) & room
         asked += wanted - count(pool)
