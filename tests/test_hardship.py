@@ -47,7 +47,7 @@ with cavegen.kernel_mode("plain"):
             os._exit(0)
         print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """
-COMPILE_ONE_KERNEL = """
+COMPILE_TWO_KERNELS = """
 import cavegen
 with cavegen.kernel_mode("compiled"):
     print(cavegen.generate(steps=0, connect="none", seed=1))
@@ -88,13 +88,15 @@ def test_a_write_keeps_links_and_modes(tmp_path):
 
 
 def test_processes_share_a_cold_cache_and_survive_a_damaged_one(tmp_path):
-    racers = [start(COMPILE_ONE_KERNEL, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(3)]
+    racers = [start(COMPILE_TWO_KERNELS, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(3)]
     assert [output_of(racer) for racer in racers] == [EXPECTED] * 3
     for pattern, damage in (("*.nbc", lambda data: data[: len(data) // 2]), ("*.nbi", lambda data: b"")):
-        (path,) = tmp_path.rglob(pattern)
-        path.write_bytes(broken := damage(path.read_bytes()))
-        assert output_of(start(COMPILE_ONE_KERNEL, NUMBA_CACHE_DIR=str(tmp_path))) == EXPECTED
-        assert path.read_bytes() != broken, "the cache did not mend itself"
+        broken = {path: damage(path.read_bytes()) for path in tmp_path.rglob(pattern)}
+        assert len(broken) == 2
+        for path, data in broken.items():
+            path.write_bytes(data)
+        assert output_of(start(COMPILE_TWO_KERNELS, NUMBA_CACHE_DIR=str(tmp_path))) == EXPECTED
+        assert all(path.read_bytes() != data for path, data in broken.items()), "the cache did not mend itself"
 
 
 def test_an_install_and_a_home_that_cannot_be_written(tmp_path):
@@ -105,7 +107,7 @@ def test_an_install_and_a_home_that_cannot_be_written(tmp_path):
     (tmp_path / "home").touch()
     settings = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": None, "NUMBA_CACHE_DIR": None}
     check = f"assert cavegen.__file__.startswith({str(tmp_path)!r})"
-    assert output_of(start(COMPILE_ONE_KERNEL + check, cwd=tmp_path, **settings)) == EXPECTED
+    assert output_of(start(COMPILE_TWO_KERNELS + check, cwd=tmp_path, **settings)) == EXPECTED
 
 
 def test_many_threads_make_the_same_caves():
