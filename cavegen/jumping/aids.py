@@ -1,10 +1,11 @@
 """Ladders and platforms. Each is built where the jumper walks off a ledge, and leads back up from where it lands."""
 
-from cavegen.connect.bitmaps import Bitmap, clear_bit, get_bit, set_bit
+from cavegen.connect.bitmaps import clear_bit, get_bit, set_bit
 from cavegen.core.kernels import inline, itemwise, kernel
-from cavegen.jumping.moves import AIR, DEADLY, FITS, GROUND, HOLD, Flags, Numbers, is_ledge, is_safe, landing, too_wide
+from cavegen.core.kernels.words import Int32s
+from cavegen.jumping.course import Bitmaps
+from cavegen.jumping.moves import AIR, DEADLY, FITS, GROUND, HOLD, Flags, is_ledge, is_safe, landing, too_wide
 
-Cells = tuple[Bitmap, Bitmap, Bitmap, Bitmap]  # floor, deadly terrain, ladders, platforms
 Sizes = tuple[int, int, int]  # spots from row to row, the body's side, the height of a jump
 
 LADDERS, PLATFORMS = 1, 2
@@ -18,14 +19,14 @@ SHORT_FLIGHT = 4  # where ladders may be built too, flights have up to twice so 
 @itemwise
 def price(
     flags: Flags,
-    cells: Cells,
+    cells: Bitmaps,
     sizes: Sizes,
     aids: int,
-    tops: Numbers,
-    feet: Numbers,
+    tops: Int32s,
+    feet: Int32s,
     luck: int,
-    prices: Numbers,
-    gains: Numbers,
+    prices: Int32s,
+    gains: Int32s,
 ) -> None:
     """For each move from `tops` to `feet`, about how many cells the way back takes, and how many places it adds."""
     pitch, passage, _ = sizes
@@ -46,7 +47,7 @@ def price(
 
 
 @itemwise
-def build(flags: Flags, cells: Cells, sizes: Sizes, aids: int, tops: Numbers, feet: Numbers, luck: int) -> None:
+def build(flags: Flags, cells: Bitmaps, sizes: Sizes, aids: int, tops: Int32s, feet: Int32s, luck: int) -> None:
     """Build the way back for each move."""
     for move in range(len(tops)):
         top, foot = tops[move], feet[move]
@@ -59,20 +60,19 @@ def build(flags: Flags, cells: Cells, sizes: Sizes, aids: int, tops: Numbers, fe
 
 
 @kernel
-def _platforms_for(flags: Flags, cells: Cells, sizes: Sizes, aids: int, top: int, foot: int, luck: int) -> int:
+def _platforms_for(flags: Flags, cells: Bitmaps, sizes: Sizes, aids: int, top: int, foot: int, luck: int) -> int:
     """How many platforms a climb takes; 0 if it gets none. Given the choice, the longer it is the likelier a ladder."""
     pitch, passage, height = sizes
     side, drop = foot % pitch - top % pitch, foot // pitch - top // pitch
-    suits = height >= max(passage, 2) and drop <= height * (
-        SHORT_FLIGHT + ((top ^ luck) * 0x9E3779B1 >> 24) % SHORT_FLIGHT
-    )
+    most_jumps = SHORT_FLIGHT + ((top ^ luck) * 0x9E3779B1 >> 24) % SHORT_FLIGHT
+    suits = height >= max(passage, 2) and drop <= height * most_jumps
     if side and drop and (aids == PLATFORMS or (aids & PLATFORMS and suits)):
         return _flight(flags, cells, sizes, top, foot, side, 0)
     return 0
 
 
 @kernel
-def _ladder(flags: Flags, cells: Cells, sizes: Sizes, top: int, foot: int, side: int) -> None:
+def _ladder(flags: Flags, cells: Bitmaps, sizes: Sizes, top: int, foot: int, side: int) -> None:
     """It ends a cell above the ledge, so that the body can step off. Nobody jumps off a ladder, so if the ledge is too
     short to let go of it, it goes on to the next step.
     """
@@ -96,7 +96,7 @@ def _ladder(flags: Flags, cells: Cells, sizes: Sizes, top: int, foot: int, side:
 
 
 @kernel
-def _ladder_column(flags: Flags, cells: Cells, sizes: Sizes, start: int, foot: int, side: int) -> int:
+def _ladder_column(flags: Flags, cells: Bitmaps, sizes: Sizes, start: int, foot: int, side: int) -> int:
     """The top cell of a ladder for a body at `start`: beside the ledge, or above the ladder on which its fall ends."""
     pitch, passage, _ = sizes
     feet = (passage - 1) * pitch
@@ -108,18 +108,17 @@ def _ladder_column(flags: Flags, cells: Cells, sizes: Sizes, start: int, foot: i
 
 
 @kernel
-def _ladder_foot(cells: Cells, pitch: int, cell: int, under: int) -> int:
+def _ladder_foot(cells: Bitmaps, pitch: int, cell: int, under: int) -> int:
     """The cell on which a ladder stands. Above deadly terrain it stops short, in the row of `under`."""
     floor, deadly, _, platforms = cells
-    least = under - under % pitch + cell % pitch
-    cell = least
+    cell = least = under - under % pitch + cell % pitch
     while get_bit(floor, cell) and not get_bit(platforms, cell):
         cell += pitch
     return least if get_bit(deadly, cell) else cell
 
 
 @kernel
-def _flight(flags: Flags, cells: Cells, sizes: Sizes, top: int, foot: int, side: int, lay: int) -> int:
+def _flight(flags: Flags, cells: Bitmaps, sizes: Sizes, top: int, foot: int, side: int, lay: int) -> int:
     """Platforms at even steps, in turn at the wall and away from it. Returns how many; 0 if there is no room."""
     pitch, passage, height = sizes
     if not flags[foot] & GROUND or (flags[foot] | flags[top]) & HOLD or landing(flags, pitch, top + side) != foot:
@@ -155,7 +154,7 @@ def _room(flags: Flags, sizes: Sizes, spot: int, side: int, width: int) -> int:
 
 
 @kernel
-def _anchor(flags: Flags, cells: Cells, sizes: Sizes, spot: int, side: int) -> int:
+def _anchor(flags: Flags, cells: Bitmaps, sizes: Sizes, spot: int, side: int) -> int:
     """How many cells lie between the rock and a platform under this body; -1 if there is no rock so near."""
     floor, deadly, ladders, platforms = cells
     for back in range(ANCHOR + 1):
@@ -170,7 +169,7 @@ def _anchor(flags: Flags, cells: Cells, sizes: Sizes, spot: int, side: int) -> i
 
 
 @kernel
-def _platform(flags: Flags, cells: Cells, sizes: Sizes, spot: int, side: int, back: int, length: int) -> None:
+def _platform(flags: Flags, cells: Bitmaps, sizes: Sizes, spot: int, side: int, back: int, length: int) -> None:
     for step in range(-back, length):
         set_bit(cells[3], _inner_cell(sizes, spot, side) + step * side)
     for step in range(1 - back - sizes[1], length):

@@ -11,8 +11,7 @@ from cavegen.connect.bitmaps import Bitmap, bitmap, set_bit
 from cavegen.connect.labelling import find_root
 from cavegen.core.grid import Grid, count
 from cavegen.core.kernels import choose, itemwise
-from cavegen.core.kernels.words import LAST_BIT, ONE, ZERO, Words, lowest_bit
-from cavegen.jumping.moves import Numbers
+from cavegen.core.kernels.words import LAST_BIT, ONE, ZERO, Int32s, Words, lowest_bit
 
 DRY = 2**31 - 1  # the tide of a cell that none fills
 PUDDLE = 30  # counted into each basin's cells, so that a tide fills few basins well rather than all with a film
@@ -53,7 +52,7 @@ class Basins:
 
 
 @itemwise
-def _list_runs(floor: Words, stride: int, starts: Numbers, ends: Numbers, rows: Numbers) -> None:
+def _list_runs(floor: Words, stride: int, starts: Int32s, ends: Int32s, rows: Int32s) -> None:
     """`rows` gets the number of each row's first run. No run goes past the spare bit at the end of a row."""
     edges, carry = 0, ZERO
     for index in range(len(floor)):
@@ -65,7 +64,7 @@ def _list_runs(floor: Words, stride: int, starts: Numbers, ends: Numbers, rows: 
 
 
 @itemwise
-def _rate_runs(barred: Words, starts: Numbers, ends: Numbers, luck: int, spread: int, slowness: Numbers) -> None:
+def _rate_runs(barred: Words, starts: Int32s, ends: Int32s, luck: int, spread: int, slowness: Int32s) -> None:
     """How slowly each run would fill on its own: by luck, or never if it has a barred cell."""
     for run in range(len(starts)):
         slowness[run] = (1 + (((starts[run] ^ luck) * 0x9E3779B1 >> 12 & 0xFFFFFFF) * 0x9E3779B1 >> 24) % spread) ** 2
@@ -79,7 +78,7 @@ def _rate_runs(barred: Words, starts: Numbers, ends: Numbers, luck: int, spread:
 
 
 @itemwise
-def _fill_runs(starts: Numbers, ends: Numbers, cells: Bitmap) -> None:
+def _fill_runs(starts: Int32s, ends: Int32s, cells: Bitmap) -> None:
     for run in range(len(starts)):
         for bit in range(starts[run], ends[run]):
             set_bit(cells, bit)
@@ -87,8 +86,8 @@ def _fill_runs(starts: Numbers, ends: Numbers, cells: Bitmap) -> None:
 
 @itemwise
 def _rise(
-    starts: Numbers, ends: Numbers, rows: Numbers, pitch: int, freeboard: int,
-    slowness: Numbers, basin: Numbers, above: Numbers, volumes: Numbers, tides: Numbers,
+    starts: Int32s, ends: Int32s, rows: Int32s, pitch: int, freeboard: int,
+    slowness: Int32s, basin: Int32s, above: Int32s, volumes: Int32s, tides: Int32s,
 ) -> None:  # fmt: skip
     """Runs are joined in a union-find forest. A basin fills as readily as its luckiest hollow, unless one is dry."""
     height = len(rows) - 1

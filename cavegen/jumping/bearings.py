@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cavegen.core.kernels import choose, inline, itemwise
-from cavegen.jumping.moves import Numbers
+from cavegen.core.kernels.words import Int32s
 
 BLOCK_BITS = 2
 NOWHERE = 1 << 16  # blocks
@@ -17,14 +17,14 @@ NOWHERE = 1 << 16  # blocks
 class Bearings(NamedTuple):
     """For each block, the nearest group and the next, and how many blocks away each is."""
 
-    nearest: Numbers
-    near: Numbers
-    second: Numbers
-    far: Numbers
+    nearest: Int32s
+    near: Int32s
+    second: Int32s
+    far: Int32s
     pitch: int
 
 
-def bearings_of(pitch: int, rows: int, spots: Numbers, group_at: Numbers) -> Bearings:
+def bearings_of(pitch: int, rows: int, spots: Int32s, group_at: Int32s) -> Bearings:
     """Those of the places at these spots. Group 0 is none."""
     nearest, near, second, far = np.full((4, _block_of(pitch, (rows + (1 << BLOCK_BITS)) * pitch)), NOWHERE, np.int32)
     nearest[:] = second[:] = 0
@@ -45,7 +45,7 @@ def _block_of(pitch: int, spot: int) -> int:
 
 
 @itemwise
-def _sweep(bearings: Bearings, spots: Numbers, group_at: Numbers) -> None:
+def _sweep(bearings: Bearings, spots: Int32s, group_at: Int32s) -> None:
     """Each block learns from those above it and to its left, and then from those below it and to its right."""
     nearest, near, second, far, pitch = bearings
     for spot in spots:

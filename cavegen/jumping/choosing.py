@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.core.kernels import choose, itemwise, kernel
+from cavegen.core.kernels.words import Int32s, Int64s
 from cavegen.jumping.aids import NEVER
 from cavegen.jumping.heap import Heap, heap_for, pop, push
-from cavegen.jumping.moves import Marks, Numbers
+from cavegen.jumping.moves import Bools
 
-Worths = NDArray[np.int64]
 PRICELESS = 1 << 34
 SCALE = 16  # worths are in sixteenths of a cell
 # What a place is worth. The least that brings enough in reach is taken.
@@ -27,36 +27,36 @@ TRIMMING_WORK = 1 << 18  # every climb is tried for whether it is needed, if tha
 class Net(NamedTuple):
     """The moves between parts. Each is free from `near` to `far`, and can be taken back once its climb is built."""
 
-    near: Numbers
-    far: Numbers
-    first_out: Numbers  # for each part, a linked list of the moves of which it is the near end
-    next_out: Numbers
-    first_in: Numbers  # and of those of which it is the far end
-    next_in: Numbers
+    near: Int32s
+    far: Int32s
+    first_out: Int32s  # for each part, a linked list of the moves of which it is the near end
+    next_out: Int32s
+    first_in: Int32s  # and of those of which it is the far end
+    next_in: Int32s
 
 
 class Goal(NamedTuple):
     """What the jumper must get to from `home`: the `wanted` parts, and so many `percent` of all places."""
 
     home: int
-    sizes: Numbers
-    wanted: Marks
+    sizes: Int32s
+    wanted: Bools
     percent: int
-    gains: Numbers  # for each move, the places that its climb adds
+    gains: Int32s  # for each move, the places that its climb adds
 
 
 class Tree(NamedTuple):
     """The cheapest way to join each part to home, as far as there is one; and the room in which it is grown."""
 
-    order: Numbers  # the parts, as they were joined
-    parent: Numbers
-    via: Numbers  # the move whose climb joins a part; -1 where the way is free
-    prices: Numbers  # of each move
-    worths: Worths  # of each part, with its branch
+    order: Int32s  # the parts, as they were joined
+    parent: Int32s
+    via: Int32s  # the move whose climb joins a part; -1 where the way is free
+    prices: Int32s  # of each move
+    worths: Int64s  # of each part, with its branch
     heap: Heap
 
 
-def climbs_for(upper: Numbers, lower: Numbers, prices: Numbers, traps: Numbers, goal: Goal) -> NDArray[np.intp]:
+def climbs_for(upper: Int32s, lower: Int32s, prices: Int32s, traps: Int32s, goal: Goal) -> NDArray[np.intp]:
     """Of the moves from `upper` parts to `lower` ones, those whose climb is to be built."""
     parts, moves = len(goal.sizes), len(upper)
     first_out, first_in, queue, order, parent, via = np.empty((6, parts), np.int32)
@@ -74,7 +74,7 @@ def climbs_for(upper: Numbers, lower: Numbers, prices: Numbers, traps: Numbers, 
 
 @itemwise
 def _choose(
-    net: Net, back: Net, goal: Goal, traps: Numbers, tree: Tree, built: Marks, seen: Marks, queue: Numbers
+    net: Net, back: Net, goal: Goal, traps: Int32s, tree: Tree, built: Bools, seen: Bools, queue: Int32s
 ) -> None:
     _link(net)
     if len(traps):
@@ -137,23 +137,23 @@ def _grow(net: Net, home: int, tree: Tree) -> int:
 
 
 @kernel
-def _prune(tree: Tree, joined: int, built: Marks) -> None:
+def _prune(tree: Tree, joined: int, built: Bools) -> None:
     """Add to `built` the climbs that pay. It uses the tree's worths up."""
-    order, parent, via, prices, gains, _ = tree
+    order, parent, via, prices, worths, _ = tree
     for index in range(joined - 1, 0, -1):
         part = order[index]
         if via[part] >= 0:
-            gains[part] -= SCALE * prices[via[part]]
-        gains[parent[part]] = min(gains[parent[part]] + max(gains[part], 0), PRICELESS << 8)
+            worths[part] -= SCALE * prices[via[part]]
+        worths[parent[part]] = min(worths[parent[part]] + max(worths[part], 0), PRICELESS << 8)
     for part in order[1:joined]:
-        if gains[parent[part]] < 0:
-            gains[part] = -1
-        elif gains[part] >= 0 and via[part] >= 0:
+        if worths[parent[part]] < 0:
+            worths[part] = -1
+        elif worths[part] >= 0 and via[part] >= 0:
             built[via[part]] = True
 
 
 @kernel
-def _flood(net: Net, home: int, built: Marks, seen: Marks, queue: Numbers) -> int:
+def _flood(net: Net, home: int, built: Bools, seen: Bools, queue: Int32s) -> int:
     """Mark and list the parts that can be reached from home. Returns how many they are."""
     near, far, first_out, next_out, first_in, next_in = net
     for part in range(len(seen)):
@@ -177,7 +177,7 @@ def _flood(net: Net, home: int, built: Marks, seen: Marks, queue: Numbers) -> in
 
 
 @kernel
-def _reach(net: Net, goal: Goal, built: Marks, seen: Marks, queue: Numbers) -> int:
+def _reach(net: Net, goal: Goal, built: Bools, seen: Bools, queue: Int32s) -> int:
     """How many of today's places come in reach; -1 if the goal is not met."""
     _flood(net, goal.home, built, seen, queue)
     reached = surplus = 0
@@ -194,7 +194,7 @@ def _reach(net: Net, goal: Goal, built: Marks, seen: Marks, queue: Numbers) -> i
 
 @itemwise
 def _trim(
-    net: Net, back: Net, goal: Goal, prices: Numbers, moves: NDArray[np.intp], built: Marks, seen: Marks, queue: Numbers
+    net: Net, back: Net, goal: Goal, prices: Int32s, moves: NDArray[np.intp], built: Bools, seen: Bools, queue: Int32s
 ) -> None:
     """Leave out each climb that no trap and no goal needs, unless it is a bargain."""
     safe, reached = _flood(back, goal.home, built, seen, queue), _reach(net, goal, built, seen, queue)

@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Bitmap, bitmap, set_bit
 from cavegen.connect.bodies import positions_in
+from cavegen.connect.margins import grown
 from cavegen.core.grid import Grid, Point, grid_of
 from cavegen.core.kernels import choose, itemwise, kernel
-from cavegen.core.kernels.words import ONE, Words, lanes
-from cavegen.jumping.moves import LOOSE, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, Numbers, spans_of, too_wide
+from cavegen.core.kernels.words import ONE, Int32s, Words, lanes
+from cavegen.jumping.moves import LOOSE, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, spans_of, too_wide
 
+Bitmaps = tuple[Bitmap, Bitmap, Bitmap, Bitmap]  # floor, deadly terrain, ladders, platforms
 GUARD = 2  # rows of rock above and below the map, so that no move needs a test for the edge
 _SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)  # each bit to a byte
 
@@ -67,13 +69,13 @@ class Course:
         return self.floor, self.deadly, self.ladders, self.platforms
 
     @property
-    def bitmaps(self) -> tuple[Bitmap, Bitmap, Bitmap, Bitmap]:
+    def bitmaps(self) -> Bitmaps:
         """The same, as kernels change them."""
         return bitmap(self.floor), bitmap(self.deadly), bitmap(self.ladders), bitmap(self.platforms)
 
     def copy(self) -> "Course":
         """A course with cells of its own."""
-        return Course(self.map, self.jumper, *(cells[GUARD:-GUARD] for cells in self.cells))
+        return Course(self.map, self.jumper, *map(self.on_map, self.cells))
 
     def guarded(self, words: Words) -> Words:
         """A copy of a packed map, with guard rows."""
@@ -101,7 +103,7 @@ class Course:
         choose(_set_bits, spots.size / 4)(spots.ravel().astype(np.int32, copy=False), bitmap(cells))
         return cells
 
-    def under(self, spots: Numbers) -> Words:
+    def under(self, spots: Int32s) -> Words:
         """The cells just under the bodies at these spots."""
         passage = self.jumper.passage
         return self.words_at(np.add.outer(spots, passage * self.grid.pitch + np.arange(passage)))
@@ -162,9 +164,7 @@ class Course:
 
     def grown(self, cells: Words) -> Words:
         """These cells, and those that touch them by a side or a corner."""
-        for axis in self.grid.axes:
-            cells = cells | self.grid.shifted(cells, axis, 1) | self.grid.shifted(cells, axis, -1)
-        return cells
+        return grown(self.grid, cells)
 
     def _along(self, cells: Words, axis: int, side: int = 0) -> Words:
         reached, passage = 1, side or self.jumper.passage
@@ -176,7 +176,7 @@ class Course:
 
 
 @itemwise
-def _set_bits(spots: Numbers, cells: Bitmap) -> None:
+def _set_bits(spots: Int32s, cells: Bitmap) -> None:
     for spot in spots:
         set_bit(cells, spot)
 

@@ -8,10 +8,10 @@ import numpy as np
 from cavegen.core.grid import count
 from cavegen.core.kernels import choose, itemwise
 from cavegen.core.kernels.threads import in_bands
-from cavegen.core.kernels.words import ONE, Words, lowest_bit, unchecked
+from cavegen.core.kernels.words import ONE, Int32s, Words, lowest_bit, unchecked
 from cavegen.core.lazy import lazy
 from cavegen.jumping.course import Course
-from cavegen.jumping.moves import DEADLY, LOOSE, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, Numbers, most_moves, moves_from
+from cavegen.jumping.moves import DEADLY, LOOSE, SHORT_LEFT, SHORT_RIGHT, Flags, Legs, most_moves, moves_from
 
 APART = DEADLY | LOOSE | SHORT_LEFT | SHORT_RIGHT  # a place with one of these is a ledge of its own
 
@@ -19,10 +19,10 @@ APART = DEADLY | LOOSE | SHORT_LEFT | SHORT_RIGHT  # a place with one of these i
 class Crossings(NamedTuple):
     """The moves from one part to another, sorted by the part that they leave."""
 
-    starts: Numbers  # spots
-    ends: Numbers
-    leaving: Numbers  # parts
-    entering: Numbers
+    starts: Int32s  # spots
+    ends: Int32s
+    leaving: Int32s  # parts
+    entering: Int32s
 
 
 class Graph:
@@ -31,7 +31,7 @@ class Graph:
     Places side by side form a *ledge*, which is walked both ways. Only the moves between ledges are listed.
     """
 
-    def __init__(self, course: Course, spare: Numbers | None = None) -> None:
+    def __init__(self, course: Course, spare: Int32s | None = None) -> None:
         """`spare` has a number for each spot. Repair lends the same one to each of its graphs."""
         self.course, self.planes = course, course.survey()
         self.flags, stands = course.flags(self.planes), self.planes.stands
@@ -39,7 +39,8 @@ class Graph:
         self.spots, self._ledge = np.empty((2, places), np.int32)
         ledge_at = np.empty(len(self.flags), np.int32) if spare is None else spare  # set only where the body stands
         ledges = choose(_number, 3 * places)(stands.ravel(), self.flags, self.spots, self._ledge, ledge_at)
-        (firsts, lasts), (self._part, *scratch) = np.empty((2, ledges), np.int32), np.zeros((5, ledges + 1), np.int32)
+        firsts, lasts = np.empty((2, ledges), np.int32)
+        self._part, *scratch = np.zeros((5, ledges + 1), np.int32)
         starts, ends, targets = self._moves(ledge_at, firsts, lasts)
         self.parts = choose(_split, 5 * ledges)(firsts, lasts, targets, self._part, *scratch)
         self.sizes, counts = np.zeros((2, self.parts + 1), np.int32)
@@ -48,7 +49,7 @@ class Graph:
         found = cross(self._ledge, firsts, lasts, starts, ends, targets, self._part, self.sizes, counts, *crossings)
         self.sizes, self.crossings = self.sizes[:-1], Crossings(*crossings[:, :found].copy())
 
-    def _moves(self, ledge_at: Numbers, firsts: Numbers, lasts: Numbers, room: int = 3) -> Numbers:
+    def _moves(self, ledge_at: Int32s, firsts: Int32s, lasts: Int32s, room: int = 3) -> Int32s:
         """Each move's start, its end and the ledge there. A ledge's moves run from its `firsts` up to its `lasts`.
 
         Each band of ledges fills its own stretch of the list, with `room` for each place, so threads can share it.
@@ -67,7 +68,7 @@ class Graph:
         return moves if all(fitted) else self._moves(ledge_at, firsts, lasts, 4 * room)
 
     @lazy
-    def part(self) -> Numbers:
+    def part(self) -> Int32s:
         """The part of each place."""
         return self._part[self._ledge]
 
@@ -89,11 +90,11 @@ class Graph:
         place = int(np.searchsorted(self.spots, np.int32(spot)))
         return place if place < len(self.spots) and self.spots[place] == spot else -1
 
-    def parts_at(self, spots: Numbers) -> Numbers:
+    def parts_at(self, spots: Int32s) -> Int32s:
         """The parts of the places at these spots."""
         return self._part[self._ledge[np.searchsorted(self.spots, spots)]]
 
-    def labels(self, home: int, forward: bool) -> Numbers:
+    def labels(self, home: int, forward: bool) -> Int32s:
         """For each part, one that it leads to and that leads nowhere: `home`, if it can get there.
 
         With `forward`, the moves are reversed: it is `home` for the parts that can be reached from there.
@@ -107,7 +108,7 @@ class Graph:
 
 
 @itemwise
-def _number(stands: Words, flags: Flags, spots: Numbers, ledges: Numbers, ledge_at: Numbers) -> int:
+def _number(stands: Words, flags: Flags, spots: Int32s, ledges: Int32s, ledge_at: Int32s) -> int:
     flags, spots, ledges, ledge_at = unchecked(flags), unchecked(spots), unchecked(ledges), unchecked(ledge_at)
     place, ledge, follows = 0, -1, -1
     for index in range(len(stands)):
@@ -124,8 +125,8 @@ def _number(stands: Words, flags: Flags, spots: Numbers, ledges: Numbers, ledge_
 
 @itemwise
 def _link(
-    flags: Flags, legs: Legs, spots: Numbers, ledge_at: Numbers, firsts: Numbers, lasts: Numbers,
-    starts: Numbers, ends: Numbers, targets: Numbers, found: int, limit: int,
+    flags: Flags, legs: Legs, spots: Int32s, ledge_at: Int32s, firsts: Int32s, lasts: Int32s,
+    starts: Int32s, ends: Int32s, targets: Int32s, found: int, limit: int,
 ) -> bool:  # fmt: skip
     """List the moves of these places, from item `found` on. Gives up once it is past the `limit`."""
     flags, ledge_at, firsts, lasts = unchecked(flags), unchecked(ledge_at), unchecked(firsts), unchecked(lasts)
@@ -135,7 +136,8 @@ def _link(
             return False
         spot = spots[place]
         ledge = ledge_at[spot]
-        firsts[ledge], before = firsts[ledge] if ledge == before else found, ledge
+        firsts[ledge] = firsts[ledge] if ledge == before else found
+        before = ledge
         for move in range(found, moves_from(flags, legs, spot, ends, found)):
             end = ends[move]
             starts[found], ends[found], targets[found] = spot, end, ledge_at[end]
@@ -146,8 +148,8 @@ def _link(
 
 @itemwise
 def _split(
-    firsts: Numbers, lasts: Numbers, targets: Numbers, part: Numbers,
-    low: Numbers, path: Numbers, cursors: Numbers, waiting: Numbers,
+    firsts: Int32s, lasts: Int32s, targets: Int32s, part: Int32s,
+    low: Int32s, path: Int32s, cursors: Int32s, waiting: Int32s,
 ) -> int:  # fmt: skip
     """Tarjan's strongly connected components, without recursion. A ledge's rank is its height on `waiting`."""
     ledges, parts = len(firsts), 0
@@ -179,8 +181,8 @@ def _split(
 
 @itemwise
 def _cross(
-    ledges: Numbers, firsts: Numbers, lasts: Numbers, starts: Numbers, ends: Numbers, targets: Numbers, part: Numbers,
-    sizes: Numbers, counts: Numbers, froms: Numbers, tos: Numbers, leaving: Numbers, entering: Numbers,
+    ledges: Int32s, firsts: Int32s, lasts: Int32s, starts: Int32s, ends: Int32s, targets: Int32s, part: Int32s,
+    sizes: Int32s, counts: Int32s, froms: Int32s, tos: Int32s, leaving: Int32s, entering: Int32s,
 ) -> int:  # fmt: skip
     """Count each part's places, and sort the moves between parts by counting. Returns how many there are."""
     starts, ends, targets, part = unchecked(starts), unchecked(ends), unchecked(targets), unchecked(part)
@@ -198,7 +200,7 @@ def _cross(
         counts[froms[move] + 1] += 1
     for own in range(1, len(counts)):
         counts[own] += counts[own - 1]
-    for move in range(found):
+    for move in range(found):  # for now, `tos` holds the order
         own = froms[move]
         leaving[counts[own]], tos[counts[own]], entering[counts[own]] = own, move, targets[move]
         counts[own] += 1
@@ -208,7 +210,7 @@ def _cross(
 
 
 @itemwise
-def _label(leaving: Numbers, entering: Numbers, home: int, labels: Numbers) -> None:
+def _label(leaving: Int32s, entering: Int32s, home: int, labels: Int32s) -> None:
     for move in range(len(leaving)):
         part = leaving[move]
         if labels[part] != home:

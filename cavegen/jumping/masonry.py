@@ -7,13 +7,13 @@ from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.regions import Regions
 from cavegen.connect.widening import open_corners
 from cavegen.core.kernels import choose, itemwise
-from cavegen.core.kernels.words import Words
+from cavegen.core.kernels.words import Int32s, Words
 from cavegen.jumping.bearings import bearings_of
 from cavegen.jumping.course import Course
 from cavegen.jumping.graph import Graph
 from cavegen.jumping.heap import heap_for
-from cavegen.jumping.moves import AIR, Flags, Marks, Numbers
-from cavegen.jumping.stairs import BARRED, MEMORY, Search, Site, build_ways, strides_of
+from cavegen.jumping.moves import AIR, Bools, Flags
+from cavegen.jumping.stairs import BARRED, MEMORY, Search, Worksite, build_ways, strides_of
 
 SEARCH_ROOM = 1 << 14  # how many spots a search may see, besides its starts and its share of the map
 
@@ -33,14 +33,14 @@ class Mason:
         """From now on, keep only what is pinned."""
         self.ways, self.kept_open, self.kept_rock = self.grid.empty(), self.spared.copy(), self.solid.copy()
 
-    def build(self, graph: Graph, parts: Numbers, groups: Numbers, planks: bool, whim: int) -> None:
+    def build(self, graph: Graph, parts: Int32s, groups: Int32s, planks: bool, whim: int) -> None:
         """Build a way from each of these parts, in turn, to a place of another group. Group -1 is no goal."""
         course = self.course
         barred = ~positions_in(self.grid, self.grid.invert(self.kept_rock), self.passage)
         flags = graph.flags | np.unpackbits(bitmap(barred), bitorder="little") * np.uint8(BARRED)
         cells = (*course.bitmaps, bitmap(self.ways), bitmap(self.kept_open), bitmap(self.kept_rock))
         strides = strides_of(self.passage, course.jumper.height, course.legs[2])
-        site = Site(flags, *cells, self.grid.pitch, self.passage, course.jumper.height, planks, whim, strides)
+        site = Worksite(flags, *cells, self.grid.pitch, self.passage, course.jumper.height, planks, whim, strides)
         room = SEARCH_ROOM + 64 * int(graph.sizes[parts].max()) + len(flags) // 16 // len(parts)
         prices, before, props, group_at = (np.zeros(len(flags), np.int32) for _ in range(4))
         group_at[graph.spots] = groups[graph.part] + 1
@@ -61,7 +61,7 @@ class Mason:
         floor, kept = self.course.floor, self.course.grown(self.course.deadly) & ~self.course.floor | self.kept_rock
         open_corners(self.grid, floor, positions_in(self.grid, self.grid.invert(kept), self.passage), self.passage)
 
-    def fill(self, graph: Graph, doomed: Marks) -> None:
+    def fill(self, graph: Graph, doomed: Bools) -> None:
         """Fill these places and the air above them. If other bodies cover all of that, raise their ground instead."""
         course, spots = self.course, graph.spots[doomed]
         air = np.zeros(len(graph.flags), np.bool_)
@@ -147,7 +147,7 @@ class Mason:
 
 
 @itemwise
-def _mark_columns(flags: Flags, pitch: int, spots: Numbers, marks: Marks) -> None:
+def _mark_columns(flags: Flags, pitch: int, spots: Int32s, marks: Bools) -> None:
     for spot in spots:
         marks[spot] = True
         while flags[spot - pitch] == AIR:

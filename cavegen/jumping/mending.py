@@ -14,15 +14,14 @@ from cavegen.connect.bitmaps import bitmap
 from cavegen.core.errors import UnluckyError
 from cavegen.core.grid import Point, count
 from cavegen.core.kernels import choose
-from cavegen.core.kernels.words import Words
-from cavegen.core.lazy import lazy
+from cavegen.core.kernels.words import Int32s, Words
 from cavegen.jumping import aids
 from cavegen.jumping.aids import LADDERS, PLATFORMS
 from cavegen.jumping.choosing import Goal, climbs_for
 from cavegen.jumping.course import Course
 from cavegen.jumping.graph import Graph
 from cavegen.jumping.masonry import Mason
-from cavegen.jumping.moves import DEADLY, STANDS, Marks, Numbers
+from cavegen.jumping.moves import DEADLY, STANDS, Bools
 from cavegen.jumping.perches import build_perches, find_stands
 
 ENOUGH, AIM = 81, 82  # percent of the places: fewer in reach than the first, and repair builds for the second
@@ -33,7 +32,7 @@ LEAST_KEPT = 70  # percent of the floor
 PLATFORM_ROUNDS = 2  # where ladders may be built too. A platform can bar a way down, and a ladder never does
 
 
-class Needs(NamedTuple):
+class Terms(NamedTuple):
     """What may be built, and what must be kept."""
 
     aids: int
@@ -51,11 +50,11 @@ class Faults(NamedTuple):
 
     graph: Graph
     home: int
-    drains: Numbers
-    reached: Marks
-    wanted: Marks
+    drains: Int32s
+    reached: Bools
+    wanted: Bools
     in_reach: int  # places
-    traps: Numbers  # the parts, but for home, that no move leaves
+    traps: Int32s  # the parts, but for home, that no move leaves
 
     def lacks(self, percent: int) -> int:
         """How many more places must come in reach, to make so many percent."""
@@ -72,23 +71,24 @@ class Faults(NamedTuple):
         return self.lacks(ENOUGH) > 0 or bool(np.count_nonzero(self.wanted > self.reached))
 
 
-def mend(course: Course, needs: Needs, key: np.uint64) -> Graph:
+def mend(course: Course, terms: Terms, key: np.uint64) -> Graph:
     """The graph of a repaired copy of a course.
 
     If repair would lose much floor or break a pin, it starts again from one great hall. Last come a map of no rock and
     a map of no floor but what is pinned, on which nothing depends on the seed.
     """
-    least, humble, refusals = count(course.floor) * LEAST_KEPT // 100, needs._replace(wishes=()), []
-    climbs, pinned = needs.aids or course.jumper.turns_back, needs.pinned.any()
-    tries = [(needs, Mason.tidy, least)] if climbs or pinned or Mender(course, needs, key).is_done() else []
-    if not (climbs and needs.picky):
-        tries += [(needs, Mason.open_hall, least), (humble, Mason.open_hall, least)][: 1 + bool(needs.wishes)]
-    if not needs.picky:
-        tries += [(needs, Mason.close_all, 0), (humble, Mason.tidy, 0)] if pinned else []
+    least, humble, refusals = count(course.floor) * LEAST_KEPT // 100, terms._replace(wishes=()), []
+    climbs, pinned = terms.aids or course.jumper.turns_back, terms.pinned.any()
+    tries = [(terms, Mason.tidy, least)] if climbs or pinned or Mender(course, terms, key).is_done() else []
+    if not (climbs and terms.picky):
+        tries.append((terms, Mason.open_hall, least))
+        tries += [(humble, Mason.open_hall, least)] if terms.wishes else []
+    if not terms.picky:
+        tries += [(terms, Mason.close_all, 0), (humble, Mason.tidy, 0)] if pinned else []
         tries.append((humble, Mason.open_all, 0))
     for asked, prepare, least_floor in tries:
         mender = Mender(course.copy(), asked, key)
-        if prepare is not Mason.tidy or needs.slivers:
+        if prepare is not Mason.tidy or terms.slivers:
             prepare(mender.mason)
         try:
             return mender.run(least_floor)
@@ -100,17 +100,20 @@ def mend(course: Course, needs: Needs, key: np.uint64) -> Graph:
 class Mender:
     """The repair of one course, which it changes in place."""
 
-    def __init__(self, course: Course, needs: Needs, key: np.uint64) -> None:
-        self.course, self.needs, self.key = course, needs, key
+    def __init__(self, course: Course, terms: Terms, key: np.uint64) -> None:
+        self.course, self.terms, self.key = course, terms, key
         self.sizes = (course.grid.pitch, course.jumper.passage, course.jumper.height)
-        self.stands = np.array([*map(course.spot_of, (*needs.stands, *needs.wishes))], np.int32)
-        self.things = np.array([*map(course.spot_of, needs.things)], np.int32)
+        self.stands = np.array([*map(course.spot_of, (*terms.stands, *terms.wishes))], np.int32)
+        self.things = np.array([*map(course.spot_of, terms.things)], np.int32)
+        self._mason: Mason | None = None
 
-    @lazy
+    @property
     def mason(self) -> Mason:
         """Most repairs with ladders never need one."""
-        course = self.course
-        return Mason(course, course.guarded(self.needs.pinned), ~course.guarded(~self.needs.solid))
+        if self._mason is None:
+            course = self.course
+            self._mason = Mason(course, course.guarded(self.terms.pinned), ~course.guarded(~self.terms.solid))
+        return self._mason
 
     def run(self, least_floor: int = 0) -> Graph:
         """Go on until no place is a trap and enough are in reach. Returns the graph that shows it."""
@@ -124,10 +127,10 @@ class Mender:
             unfit = [spot for spot in wanted.tolist() if not graph.flags[spot] & STANDS or graph.flags[spot] & DEADLY]
             if unfit:
                 self._perch(graph, np.array(unfit, np.int32), number)
-                if self._state() == before or (number > 2 * BUILDING_ROUNDS and not self.needs.aids & LADDERS):
+                if self._state() == before or (number > 2 * BUILDING_ROUNDS and not self.terms.aids & LADDERS):
                     raise self._refusal(unfit[0])
                 continue
-            if not graph.has_ground or ("mason" in vars(self) and count(self.course.floor) < least_floor):
+            if not graph.has_ground or (self._mason and count(self.course.floor) < least_floor):
                 raise UnluckyError("This map has no ground for a jumper, and no room to cut any.")
             faults = self._faults(graph, wanted)
             if not (len(faults.traps) or faults.short):
@@ -144,7 +147,7 @@ class Mender:
                     break
             else:
                 raise self._refusal(graph.spots[self._doomed(faults)][0])
-        if "mason" in vars(self) and (pinched := self.mason.pinched()).any():
+        if self._mason and (pinched := self.mason.pinched()).any():
             raise self._refusal(self.course.grid.bit_of(self.course.grid.first(pinched)))
         return graph
 
@@ -157,14 +160,14 @@ class Mender:
     def _state(self) -> list[bytes]:
         return [cells.tobytes() for cells in self.course.cells]
 
-    def _wanted(self, graph: Graph) -> Numbers:
+    def _wanted(self, graph: Graph) -> Int32s:
         if not len(self.things):
             return self.stands
         stands, floor = np.empty(len(self.things), np.int32), bitmap(self.course.floor)
         choose(find_stands, 20 * len(stands))(graph.flags, floor, self.sizes, self.things, stands)
         return np.concatenate([self.stands, stands[stands >= 0]])
 
-    def _faults(self, graph: Graph, wanted: Numbers) -> Faults:
+    def _faults(self, graph: Graph, wanted: Int32s) -> Faults:
         parts, home = np.zeros(graph.parts, np.bool_), graph.largest
         if len(wanted):
             parts[graph.parts_at(wanted)] = True
@@ -173,7 +176,7 @@ class Mender:
         reached = graph.labels(home, forward=True) == home
         return Faults(graph, home, drains, reached, parts, int(graph.sizes.dot(reached)), traps)
 
-    def _perch(self, graph: Graph, spots: Numbers, number: int) -> None:
+    def _perch(self, graph: Graph, spots: Int32s, number: int) -> None:
         aid = self._aids_in(number) & PLATFORMS or self._aids_in(number)
         spared = self.course.floor if aid else self.mason.spared
         cells = self.course.bitmaps
@@ -184,8 +187,8 @@ class Mender:
             self.mason.tidy()
 
     def _aids_in(self, number: int) -> int:
-        last = PLATFORM_ROUNDS if self.needs.aids & LADDERS else PLANK_ROUNDS
-        return self.needs.aids if number < last else self.needs.aids & LADDERS
+        last = PLATFORM_ROUNDS if self.terms.aids & LADDERS else PLANK_ROUNDS
+        return self.terms.aids if number < last else self.terms.aids & LADDERS
 
     def _build_aids(self, faults: Faults, number: int) -> None:
         graph, home = faults[:2]
@@ -203,7 +206,7 @@ class Mender:
         graph, home = faults[:2]
         if number >= BUILDING_ROUNDS:
             return
-        planks, traps = bool(self.needs.aids & PLATFORMS) and number < PLANK_ROUNDS, faults.traps
+        planks, traps = bool(self.terms.aids & PLATFORMS) and number < PLANK_ROUNDS, faults.traps
         whim = 0 if number < 2 * TRAP_ROUNDS else 2 * number + 1
         if len(traps):
             self.mason.build(graph, traps[np.argsort(graph.sizes[traps], kind="stable")], faults.drains, planks, whim)
@@ -219,31 +222,31 @@ class Mender:
         self.mason.forget()
         self._build_ways(faults, number)
 
-    def _missed(self, faults: Faults) -> Numbers:
+    def _missed(self, faults: Faults) -> Int32s:
         """The parts out of reach that are wanted, and enough of the largest others."""
         sizes = faults.graph.sizes
         parts = np.flatnonzero(~faults.reached).astype(np.int32)
         parts = parts[np.argsort(-sizes[parts], kind="stable")]
         lacking = faults.lacks(AIM) if faults.lacks(ENOUGH) > 0 else 0
-        missed: Numbers = parts[faults.wanted[parts] | (sizes[parts].cumsum() - sizes[parts] < lacking)]
+        missed: Int32s = parts[faults.wanted[parts] | (sizes[parts].cumsum() - sizes[parts] < lacking)]
         return missed
 
     def _clear_obstacles(self, faults: Faults, number: int) -> None:
         """Once no platform and nothing deadly is in their way, ladders join any places."""
         course, graph = self.course, faults.graph
-        if self.needs.aids & LADDERS or (self.needs.pinned.any() and number >= BUILDING_ROUNDS):
+        if self.terms.aids & LADDERS or (self.terms.pinned.any() and number >= BUILDING_ROUNDS):
             course.deadly &= ~course.grown(course.floor)
-            if self.needs.aids & LADDERS and not (graph.flags & DEADLY).any():
+            if self.terms.aids & LADDERS and not (graph.flags & DEADLY).any():
                 course.platforms[...] = 0
 
     def _fill(self, faults: Faults, number: int) -> None:
         self.mason.fill(faults.graph, self._doomed(faults))
 
-    def _doomed(self, faults: Faults) -> Marks:
+    def _doomed(self, faults: Faults) -> Bools:
         """The places of the traps or, if there are none, of the parts that should be in reach and are not."""
         parts = np.zeros(faults.graph.parts, np.bool_)
         parts[faults.traps if len(faults.traps) else self._missed(faults)] = True
-        doomed: Marks = parts[faults.graph.part]
+        doomed: Bools = parts[faults.graph.part]
         return doomed
 
     def _refusal(self, spot: int) -> UnluckyError:

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.core.kernels import inline, kernel
+from cavegen.core.kernels.words import Int32s
 
 Flags = NDArray[np.uint8]
-Numbers = NDArray[np.int32]
-Marks = NDArray[np.bool_]
-Legs = tuple[int, int, Numbers]  # spots from row to row, the height of a jump, and `spans_of` it
+Bools = NDArray[np.bool_]
+Legs = tuple[int, int, Int32s]  # spots from row to row, the height of a jump, and `spans_of` it
 
 FITS = 1  # the body fits
 GROUND = 2  # rock or a platform is under it
@@ -29,7 +29,7 @@ AIR = FITS  # and nothing else
 
 
 @lru_cache(maxsize=16)
-def spans_of(height: int, reach: int, passage: int) -> Numbers:
+def spans_of(height: int, reach: int, passage: int) -> Int32s:
     """For each rise from 0 to `height`, how many positions sideways a jump is sure to carry the body.
 
     A jump that ends higher has only a part of a level one's time in the air, of which nine tenths are counted. The
@@ -46,7 +46,7 @@ def too_wide(passage: int) -> int:
     return (7 * passage + 9) // 10
 
 
-def most_moves(spans: Numbers) -> int:
+def most_moves(spans: Int32s) -> int:
     """How many moves a place can have."""
     return 2 * (int(spans[0]) + len(spans) + 2)
 
@@ -85,7 +85,7 @@ def _is_open(flags: Flags, legs: Legs, spot: int, rise: int) -> bool:
 
 
 @inline
-def moves_from(flags: Flags, legs: Legs, spot: int, ends: Numbers, found: int) -> int:
+def moves_from(flags: Flags, legs: Legs, spot: int, ends: Int32s, found: int) -> int:
     """Add to the `found` items of `ends` each place that one move leads to. Returns how many there are now."""
     pitch, height, _ = legs
     here = flags[spot]
@@ -126,7 +126,7 @@ def moves_from(flags: Flags, legs: Legs, spot: int, ends: Numbers, found: int) -
 
 
 @kernel
-def _onto_platform(flags: Flags, legs: Legs, spot: int, ends: Numbers, found: int) -> int:
+def _onto_platform(flags: Flags, legs: Legs, spot: int, ends: Int32s, found: int) -> int:
     """A jump from under platforms ends on the highest that it clears, or on a ladder that catches it."""
     pitch, height, _ = legs
     end = -1
@@ -147,7 +147,7 @@ def _onto_platform(flags: Flags, legs: Legs, spot: int, ends: Numbers, found: in
 
 
 @kernel
-def _leaps(flags: Flags, legs: Legs, spot: int, side: int, ends: Numbers, found: int) -> int:
+def _leaps(flags: Flags, legs: Legs, spot: int, side: int, ends: Int32s, found: int) -> int:
     """The jumps over a gap. A ceiling would cut them short, so all of the air that they may use must be clear."""
     pitch, height, spans = legs
     for across in range(2, spans[0] + 1):

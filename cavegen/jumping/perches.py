@@ -2,12 +2,14 @@
 
 from cavegen.connect.bitmaps import Bitmap, clear_bit, get_bit, set_bit
 from cavegen.core.kernels import itemwise
-from cavegen.jumping.aids import LADDERS, PLATFORMS, Cells, Sizes
-from cavegen.jumping.moves import DEADLY, FITS, HOLD, STANDS, Flags, Numbers, is_safe, landing
+from cavegen.core.kernels.words import Int32s
+from cavegen.jumping.aids import LADDERS, PLATFORMS, Sizes
+from cavegen.jumping.course import Bitmaps
+from cavegen.jumping.moves import DEADLY, FITS, HOLD, STANDS, Flags, is_safe, landing
 
 
 @itemwise
-def find_stands(flags: Flags, floor: Bitmap, sizes: Sizes, things: Numbers, stands: Numbers) -> None:
+def find_stands(flags: Flags, floor: Bitmap, sizes: Sizes, things: Int32s, stands: Int32s) -> None:
     """For each thing's cell, a spot from which a jump at most gets it; or else one whose body covers it.
 
     One that hangs from a ceiling, out of reach, gets -1.
@@ -26,7 +28,7 @@ def find_stands(flags: Flags, floor: Bitmap, sizes: Sizes, things: Numbers, stan
                         sure = sure and not flags[max(ground - rise * pitch, 0)] & DEADLY
                     if sure and drop <= height and drop < least:
                         best, least = ground, drop
-                    elif least > height and (not get_bit(floor, things[thing] - pitch)):
+                    elif least > height and not get_bit(floor, things[thing] - pitch):
                         best = -1
                     elif least > height and (best < 0 or flags[best] & DEADLY):
                         best = spot
@@ -34,7 +36,7 @@ def find_stands(flags: Flags, floor: Bitmap, sizes: Sizes, things: Numbers, stan
 
 
 @itemwise
-def build_perches(flags: Flags, cells: Cells, spared: Bitmap, sizes: Sizes, aid: int, spots: Numbers) -> None:
+def build_perches(flags: Flags, cells: Bitmaps, spared: Bitmap, sizes: Sizes, aid: int, spots: Int32s) -> None:
     """Let a body stand safely at these spots: on a platform, on a ladder, or on rock where no pin is `spared`."""
     pitch, passage, _ = sizes
     floor, deadly, ladders, platforms = cells

@@ -12,18 +12,19 @@ from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import Bitmap, clear_bit, get_bit, set_bit
 from cavegen.core.kernels import inline, itemwise, kernel
+from cavegen.core.kernels.words import Int32s
 from cavegen.jumping.bearings import Bearings, blocks_to_other
 from cavegen.jumping.heap import Heap, pop, push
-from cavegen.jumping.moves import DEADLY, FITS, GROUND, HOLD, STANDS, Flags, Numbers
+from cavegen.jumping.moves import DEADLY, FITS, GROUND, HOLD, STANDS, Flags
 
 BARRED = 16  # a flag: the body would cover a cell that must stay rock
 CUT, FILL, CRUST = 4, 9, 14  # prices: of a position to dig, of a prop to set, and of one beside deadly terrain
 PULL = 20  # the price that the search expects for each block that still lies between a spot and its goal
 MEMORY = 24  # how many of its own strides a way looks back on, so as not to cross itself
-Box = tuple[int, int, int, int]  # left, top, right and bottom, inclusive
+Bounds = tuple[int, int, int, int]  # left, top, right and bottom, inclusive
 
 
-class Site(NamedTuple):
+class Worksite(NamedTuple):
     """What ways are built in."""
 
     flags: Flags
@@ -39,34 +40,33 @@ class Site(NamedTuple):
     height: int
     planks: bool  # whether new props are platforms, and not rock
     whim: int  # if not 0, prices vary by a hash of it, so that a way that failed is not simply built again
-    strides: Numbers  # pairs of how far across and how far up
+    strides: Int32s  # pairs of how far across and how far up
 
 
 class Search(NamedTuple):
     """The room that a search works in."""
 
-    prices: Numbers  # for each spot; 0 for one not seen yet
-    before: Numbers
-    props: Numbers  # the prop under the spot before
-    seen: Numbers
-    near: Numbers  # the props of the latest strides, as x and y
+    prices: Int32s  # for each spot; 0 for one not seen yet
+    before: Int32s
+    props: Int32s  # the prop under the spot before
+    seen: Int32s
+    near: Int32s  # the props of the latest strides, as x and y
     heap: Heap
     bearings: Bearings
 
 
-def strides_of(passage: int, height: int, spans: Numbers) -> Numbers:
+def strides_of(passage: int, height: int, spans: Int32s) -> Int32s:
     """Steps, the highest of which can turn back above the last, and leaps, for a jumper that cannot step so high."""
     rises = sorted({0, 1, min(height, 2), min(height, passage + 1)})
     leaps = {(min(across, int(spans[rise])), rise) for rise in rises for across in (2, passage + 2) if spans[rise] > 1}
     strides = [(1, rise) for rise in rises] + sorted(leaps)
-    return np.array(
-        [(side * x, up * y) for x, y in strides for side in (1, -1) for up in (1, -1)[: 1 + (y > 0)]], np.int32
-    ).ravel()
+    mirrored = [(side * x, up) for x, y in strides for side in (1, -1) for up in ((y, -y) if y else (0,))]
+    return np.array(mirrored, np.int32).ravel()
 
 
 @itemwise
 def build_ways(
-    site: Site, search: Search, spots: Numbers, firsts: Numbers, parts: Numbers, group_at: Numbers,
+    site: Worksite, search: Search, spots: Int32s, firsts: Int32s, parts: Int32s, group_at: Int32s,
     joined: NDArray[np.uint8],
 ) -> None:  # fmt: skip
     """Build a way from each of `parts` to the nearest place of another group, unless one has come to it meanwhile.
@@ -85,7 +85,7 @@ def build_ways(
 
 @kernel
 def _search(
-    site: Site, search: Search, starts: Numbers, first: int, last: int, own: int, group_at: Numbers
+    site: Worksite, search: Search, starts: Int32s, first: int, last: int, own: int, group_at: Int32s
 ) -> tuple[int, int]:
     """Returns the place that was found, or -1, and how many spots were seen."""
     prices, before, props, heap = search.prices, search.before, search.props, search.heap
@@ -126,7 +126,7 @@ def _search(
 
 
 @kernel
-def _recall(site: Site, search: Search, spot: int) -> tuple[int, int]:
+def _recall(site: Worksite, search: Search, spot: int) -> tuple[int, int]:
     """A bit for each of the `_under` cells that the way so far leaves free, and how many props are now in `near`."""
     free, near, later = 3, 0, spot
     left, right = _under(site, spot, 0), _under(site, spot, 1)
@@ -141,13 +141,13 @@ def _recall(site: Site, search: Search, spot: int) -> tuple[int, int]:
 
 
 @inline
-def _under(site: Site, spot: int, end: int) -> int:
+def _under(site: Worksite, spot: int, end: int) -> int:
     """The cell under the left or the right end of a body."""
     return spot + site.passage * site.pitch + end * (site.passage - 1)
 
 
 @kernel
-def _prop(site: Site, spot: int, other: int, free: int) -> int:
+def _prop(site: Worksite, spot: int, other: int, free: int) -> int:
     """The best `free` cell for a body to stand on, clear of a stride to or from `other`; -1 if there is none."""
     best = -1
     low, high = _air(site, spot, other)
@@ -163,12 +163,12 @@ def _prop(site: Site, spot: int, other: int, free: int) -> int:
 
 
 @inline
-def _bears(site: Site, cell: int) -> bool:
+def _bears(site: Worksite, cell: int) -> bool:
     return get_bit(site.floor, cell) == get_bit(site.platforms, cell)
 
 
 @kernel
-def _is_free(site: Site, cell: int) -> bool:
+def _is_free(site: Worksite, cell: int) -> bool:
     """Whether a prop may be set here. One of rock must not pinch the cells that are kept open."""
     if get_bit(site.ways if site.planks else site.kept_open, cell) or get_bit(site.ladders, cell):
         return False
@@ -183,7 +183,7 @@ def _is_free(site: Site, cell: int) -> bool:
 
 
 @kernel
-def _air(site: Site, one: int, other: int) -> tuple[Box, Box]:
+def _air(site: Worksite, one: int, other: int) -> tuple[Bounds, Bounds]:
     """The positions that a stride needs clear: those from its lower end on, and those above its upper end."""
     (top, high), (bottom, low) = divmod(min(one, other), site.pitch), divmod(max(one, other), site.pitch)
     if abs(high - low) == 1:
@@ -193,18 +193,18 @@ def _air(site: Site, one: int, other: int) -> tuple[Box, Box]:
 
 
 @inline
-def _covers(site: Site, low: Box, high: Box, cell: int) -> int:
+def _covers(site: Worksite, low: Bounds, high: Bounds, cell: int) -> int:
     y, x = divmod(cell, site.pitch)
     return int(_holds(low, site.passage, x, y) or _holds(high, site.passage, x, y))
 
 
 @inline
-def _holds(box: Box, passage: int, x: int, y: int) -> bool:
+def _holds(box: Bounds, passage: int, x: int, y: int) -> bool:
     return box[0] <= x < box[2] + passage and box[1] <= y < box[3] + passage
 
 
 @kernel
-def _clearing(site: Site, search: Search, spot: int, end: int, near: int) -> int:
+def _clearing(site: Worksite, search: Search, spot: int, end: int, near: int) -> int:
     """The price of the air of a stride; -1 if it cannot be had."""
     price, flags, pitch = 0, site.flags, site.pitch
     low, high = _air(site, spot, end)
@@ -229,7 +229,7 @@ def _clearing(site: Site, search: Search, spot: int, end: int, near: int) -> int
 
 
 @inline
-def _is_caught(site: Site, spot: int, apex: int) -> bool:
+def _is_caught(site: Worksite, spot: int, apex: int) -> bool:
     """Whether a jump that passes a spot, on its way up to the row `apex`, ends on a platform or a ladder above."""
     for above in range(spot - site.pitch, max(apex, 0) * site.pitch - 1, -site.pitch):
         if site.flags[above] & (FITS | STANDS) != FITS:
@@ -238,12 +238,12 @@ def _is_caught(site: Site, spot: int, apex: int) -> bool:
 
 
 @inline
-def _is_on_aid(site: Site, spot: int) -> bool:
+def _is_on_aid(site: Worksite, spot: int) -> bool:
     return bool(site.flags[spot] & HOLD or (site.flags[spot] & GROUND and site.flags[spot + site.pitch] & FITS))
 
 
 @kernel
-def _build(site: Site, search: Search, end: int) -> None:
+def _build(site: Worksite, search: Search, end: int) -> None:
     last = _prop(site, end, search.before[end], _recall(site, search, end)[0])
     spot = end
     while search.before[spot] >= 0:
@@ -263,7 +263,7 @@ def _build(site: Site, search: Search, end: int) -> None:
 
 
 @kernel
-def _shelter(site: Site, spot: int, lowest: int) -> None:
+def _shelter(site: Worksite, spot: int, lowest: int) -> None:
     """No jump is cut short, so deadly terrain turns to rock as high above a spot as one from the `lowest` row goes."""
     pitch, x = site.pitch, spot % site.pitch
     for row in range(spot // pitch - 1, max(lowest - site.height - 2, 0), -1):
@@ -274,7 +274,7 @@ def _shelter(site: Site, spot: int, lowest: int) -> None:
 
 
 @kernel
-def _widen(site: Site, prop: int) -> None:
+def _widen(site: Worksite, prop: int) -> None:
     """A single cell in the air looks lost. It reaches to rock that is near, or else gets a second cell."""
     for length in (1, 2, 0):
         for side in (-1, 1):
@@ -287,7 +287,7 @@ def _widen(site: Site, prop: int) -> None:
 
 
 @kernel
-def _set_prop(site: Site, cell: int) -> None:
+def _set_prop(site: Worksite, cell: int) -> None:
     """Make a cell bear weight for good."""
     if get_bit(site.floor, cell) and (site.planks or get_bit(site.platforms, cell)):
         set_bit(site.platforms, cell)
@@ -302,7 +302,7 @@ def _set_prop(site: Site, cell: int) -> None:
 
 
 @kernel
-def _clear(site: Site, box: Box) -> None:
+def _clear(site: Worksite, box: Bounds) -> None:
     """Make the bodies in a box floor for good. Deadly terrain that would touch them turns to rock."""
     left, top, right, bottom = box
     for y in range(top - 1, bottom + site.passage + 1):

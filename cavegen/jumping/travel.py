@@ -11,7 +11,7 @@ from cavegen.connect.floor import Floor, read_only
 from cavegen.connect.walking import Distances
 from cavegen.core.grid import Cells, Point, count
 from cavegen.core.kernels import choose, inline, itemwise, kernel
-from cavegen.core.kernels.words import Words
+from cavegen.core.kernels.words import Int32s, Words
 from cavegen.core.lazy import lazy
 from cavegen.jumping.course import GUARD, Course
 from cavegen.jumping.graph import Graph
@@ -20,10 +20,9 @@ from cavegen.jumping.moves import (
     DEADLY,
     HOLD,
     STANDS,
+    Bools,
     Flags,
     Legs,
-    Marks,
-    Numbers,
     is_safe,
     landing,
     most_moves,
@@ -57,10 +56,11 @@ class Travel:
     """Answers about a finished map. Those that a `Floor` gives for a walker have the same names here."""
 
     def __init__(self, course: Course, floor: Floor) -> None:
-        floor = Floor(floor.grid, floor.words, floor.passage)  # the caller's keeps this, and a cycle would outlive both
+        # The caller's floor holds on to this object. With a twin there is no cycle, so both are freed at once.
+        floor = Floor(floor.grid, floor.words, floor.passage)
         self.course, self._point, self._position_over = course, floor.point, floor.position_over
         self._kept: tuple[Point, Distances] | None = None
-        self._latest: tuple[int, Numbers, Numbers] | None = None
+        self._latest: tuple[int, Int32s, Int32s] | None = None
 
     @lazy
     def graph(self) -> Graph:
@@ -70,7 +70,7 @@ class Travel:
     @lazy
     def standing(self) -> Cells:
         """The positions where the body stands."""
-        return read_only(self.course.map.unpack(self.course.survey().stands[GUARD:-GUARD]))
+        return read_only(self.course.map.unpack(self.course.on_map(self.course.survey().stands)))
 
     @lazy
     def home(self) -> Words:
@@ -89,30 +89,28 @@ class Travel:
     def handy(self) -> Words:
         """The cells that the jumper covers where it stands, or by a jump on the spot, in reach of the largest part."""
         graph, grid, (fits, _, hold, deadly) = self.graph, self.course.grid, self.graph.planes
-        reached = self.course.words_at(graph.spots[graph.labels(graph.largest, True)[graph.part] == graph.largest])
+        in_reach = graph.labels(graph.largest, forward=True) == graph.largest
+        reached = self.course.words_at(graph.spots[in_reach[graph.part]])
         air, (passage, height, _) = reached & ~hold, self.course.jumper
         for rise in range(1, height + 2) if deadly.any() else ():
             air &= ~grid.shifted(deadly, 0, -rise)
         for _ in range(height):
             air = grid.shifted(air, 0, 1) & fits & ~hold
             reached |= air
-        return covered_by(grid, reached & ~deadly, passage)[GUARD:-GUARD]
+        return self.course.on_map(covered_by(grid, reached & ~deadly, passage))
 
     @lazy
     def roomy(self) -> Words:
         """The cells where a solid thing bars no move: on level rock that goes on at both sides, under clear air."""
-        grid, (fits, ground, hold, deadly), (passage, height, _) = (
-            self.course.grid,
-            self.graph.planes,
-            self.course.jumper,
-        )
+        grid, (passage, height, _) = self.course.grid, self.course.jumper
+        fits, ground, hold, deadly = self.graph.planes
         air, level = fits & ~(ground | hold | deadly), ground & ~(hold | deadly)
         for rise in range(1, height + 3):
             level &= grid.shifted(air if rise <= 2 else air | ~fits, 0, -rise)
         cells = grid.shifted(self.course.bearing & ~self.course.platforms, 0, passage)
         for across in range(-passage, 2):
             cells &= grid.shifted(level, 1, across)
-        return grid.shifted(cells, 0, 1 - passage)[GUARD:-GUARD] & self.handy
+        return self.course.on_map(grid.shifted(cells, 0, 1 - passage)) & self.handy
 
     def reached(self, start: Point) -> Cells:
         """The places to which the jumper can get from a position."""
@@ -124,10 +122,10 @@ class Travel:
         home = graph.part[place] if (place := graph.place_of(self.course.spot_of(goal))) >= 0 else graph.parts
         return self._places(graph.labels(int(home), forward=False)[graph.part] != home)
 
-    def _places(self, chosen: Marks) -> Cells:
+    def _places(self, chosen: Bools) -> Cells:
         return self.course.map.unpack(self.course.on_map(self.course.words_at(self.graph.spots[chosen])))
 
-    def positions_from(self, start: Point) -> Numbers:
+    def positions_from(self, start: Point) -> Int32s:
         """`[y, x]`: the steps to each position, or `FAR`."""
         return self._painted(start, -1)[0].reshape(-1, self.course.grid.pitch)[GUARD:-GUARD, : self.course.map.width]
 
@@ -169,7 +167,7 @@ class Travel:
         return route
 
     @lazy
-    def _moves(self) -> tuple[Numbers, Numbers]:
+    def _moves(self) -> tuple[Int32s, Int32s]:
         """Where each place's moves begin in a list of all moves, and the place to which each of those leads."""
         graph, legs = self.graph, self.course.legs
         firsts, scratch = np.zeros(len(graph.spots) + 1, np.int32), np.empty(most_moves(legs[2]), np.int32)
@@ -191,7 +189,9 @@ class Travel:
     def _stops(self, origin: Sequence[int], target: Sequence[int]) -> tuple[list[int], int]:
         """The spots at which the moves to a goal start and end, and the one on the last move that serves as goal."""
         graph, course = self.graph, self.course
-        start, goal = self._position_over(origin), self._position_over(target) and self._point(target)
+        start = self._position_over(origin)
+        self._position_over(target)  # refuses a cell that no body covers
+        goal = self._point(target)
         first, last, stops = course.spot_of(start), course.spot_of(goal), []
         if (place := graph.place_of(last)) < 0:
             top, left = (max(0, at - course.jumper.passage + 1) for at in reversed(goal))
@@ -212,7 +212,7 @@ class Travel:
             place = came[place]
         return [first] * (stops[-1] != first) + stops[::-1], last
 
-    def _search(self, spot: int) -> tuple[Numbers, Numbers]:
+    def _search(self, spot: int) -> tuple[Int32s, Int32s]:
         """The steps to each place, and the place before it. A body that starts in the air falls first."""
         if (latest := self._latest) is None or latest[0] != spot:
             graph, pitch = self.graph, self.course.grid.pitch
@@ -224,7 +224,7 @@ class Travel:
             self._latest = latest = (spot, steps, came)
         return latest[1:]
 
-    def _painted(self, start: Point, goal: int) -> tuple[Numbers, int, int]:
+    def _painted(self, start: Point, goal: int) -> tuple[Int32s, int, int]:
         graph, spot = self.graph, self.course.spot_of(start)
         painted, steps = np.full(len(graph.flags), FAR, np.int32), self._search(spot)[0]
         arrays = (graph.spots, *self._moves, steps, painted)
@@ -251,7 +251,7 @@ def _along(pitch: int, start: int, end: int, step: int) -> int:
 
 
 @itemwise
-def _list_moves(flags: Flags, legs: Legs, spots: Numbers, firsts: Numbers, ends: Numbers, keep: bool) -> None:
+def _list_moves(flags: Flags, legs: Legs, spots: Int32s, firsts: Int32s, ends: Int32s, keep: bool) -> None:
     """Unless told to `keep` the moves, it only counts them."""
     for place in range(len(spots)):
         first = firsts[place] * keep
@@ -260,7 +260,7 @@ def _list_moves(flags: Flags, legs: Legs, spots: Numbers, firsts: Numbers, ends:
 
 @itemwise
 def _shortest(
-    spots: Numbers, firsts: Numbers, ends: Numbers, pitch: int, place: int, heap: Heap, steps: Numbers, came: Numbers
+    spots: Int32s, firsts: Int32s, ends: Int32s, pitch: int, place: int, heap: Heap, steps: Int32s, came: Int32s
 ) -> None:
     push(heap, steps[place], place)
     while heap[0]:
@@ -276,7 +276,7 @@ def _shortest(
 
 @itemwise
 def _paint(
-    flags: Flags, legs: Legs, spots: Numbers, firsts: Numbers, ends: Numbers, steps: Numbers, painted: Numbers,
+    flags: Flags, legs: Legs, spots: Int32s, firsts: Int32s, ends: Int32s, steps: Int32s, painted: Int32s,
     start: int, goal: int,
 ) -> tuple[int, int]:  # fmt: skip
     """Note the steps to each spot of every move, and of a jump on the spot. Returns the best move through `goal`."""
@@ -301,7 +301,7 @@ def _paint(
 
 
 @kernel
-def _paint_move(painted: Numbers, pitch: int, start: int, end: int, so_far: int, goal: int) -> bool:
+def _paint_move(painted: Int32s, pitch: int, start: int, end: int, so_far: int, goal: int) -> bool:
     """Returns whether it is the best way to `goal` so far."""
     best = False
     for step in range(_length(pitch, start, end) + 1):

@@ -14,7 +14,7 @@ from cavegen.jumping.aids import LADDERS, PLATFORMS
 from cavegen.jumping.basins import Basins
 from cavegen.jumping.course import GUARD
 from cavegen.jumping.graph import Graph
-from cavegen.jumping.mending import Mender, Needs, mend
+from cavegen.jumping.mending import Mender, Terms, mend
 from cavegen.making.footholds import course_past_solids, fixed_solids, waded_pools
 from cavegen.making.land.shapes import settles
 from cavegen.making.standing import Stretch, ends_may_be_close, long_walk, point_of_most
@@ -36,14 +36,14 @@ def aid_jumper(draft: Draft) -> Draft:
 
 def _aided(draft: Draft) -> Draft:
     draft = _lowered(_crusted(draft))
-    needs, key = _needs_of(draft), stream_key(draft.key_seed, "jump")
-    draft = _rebuilt(draft, mend(draft.course(), needs, key))
+    terms, key = _terms_of(draft), stream_key(draft.key_seed, "jump")
+    draft = _rebuilt(draft, mend(draft.course(), terms, key))
     if ends_may_be_close(draft):
         for cure in (_with_far_perch, _without_far_air):
             if (walk := long_walk(draft)).length < walk.least:
                 with suppress(UnluckyError):
-                    draft = cure(draft, walk, needs, key)
-    return _past_solids(draft, needs, key) if fixed_solids(draft) else draft
+                    draft = cure(draft, walk, terms, key)
+    return _past_solids(draft, terms, key) if fixed_solids(draft) else draft
 
 
 def _crusted(draft: Draft) -> Draft:
@@ -78,7 +78,7 @@ def _lowered(draft: Draft) -> Draft:
     return draft.replace(spawn_mark=ends[0], exit_mark=ends[1], placed=placed)
 
 
-def _needs_of(draft: Draft) -> Needs:
+def _terms_of(draft: Draft) -> Terms:
     recipe, grid, passage = draft.asked, draft.grid, draft.passage
     allowed = recipe.jump.aids if recipe.jump else ()
     pinned, solid = draft.pins.floor if draft.pins else grid.empty(), ~grid.interior(recipe.border)
@@ -90,7 +90,7 @@ def _needs_of(draft: Draft) -> Needs:
         course = draft.course()
         _, ground, _, deadly = map(course.on_map, course.survey())
         wishes += [grid.first(ground & ~deadly)] if (ground & ~deadly).any() else []  # a descent starts at the top
-    return Needs(
+    return Terms(
         LADDERS * ("ladder" in allowed) | PLATFORMS * ("platform" in allowed),
         pinned & draft.floor.words,
         solid | draft.pins.wall if draft.pins else solid,
@@ -122,47 +122,47 @@ def _rebuilt(draft: Draft, graph: Graph) -> Draft:
     return draft
 
 
-def _past_solids(draft: Draft, needs: Needs, key: np.uint64) -> Draft:
+def _past_solids(draft: Draft, terms: Terms, key: np.uint64) -> Draft:
     """Repair in turn with the solid things as rock, each to be got at, and without them, until both agree."""
     grid, solids = draft.grid, fixed_solids(draft)
     cells, blocked = grid.words_of(solids), {*solids}
     around = covered_by(grid, over(grid, solids, draft.passage) & draft.floor.position_words, draft.passage)
-    past = needs._replace(pinned=needs.pinned & ~cells, solid=needs.solid | cells, slivers=False)
+    past = terms._replace(pinned=terms.pinned & ~cells, solid=terms.solid | cells, slivers=False)
     for _ in range(SOLID_PASSES):
         course = course_past_solids(draft)
         roomy = course.on_map(covered_by(course.grid, course.survey().fits, draft.passage))
-        sides = ([(x, y - 1), (x + 1, y), (x - 1, y)] if (x, y) in blocked else [(x, y)] for x, y in needs.things)
+        sides = ([(x, y - 1), (x + 1, y), (x - 1, y)] if (x, y) in blocked else [(x, y)] for x, y in terms.things)
         things = [*filter(None, (next((at for at in cells if grid.holds(roomy, at)), None) for cells in sides))]
         mended = mend(course, past._replace(things=things), key).course
         if all((new == old).all() for new, old in zip(mended.cells, course.cells, strict=True)):
             return draft
-        reopened = mended.guarded(draft.floor.words & (around | needs.pinned)) & ~mended.floor
+        reopened = mended.guarded(draft.floor.words & (around | terms.pinned)) & ~mended.floor
         mended.floor |= reopened
         mended.deadly &= ~mended.grown(reopened)
-        draft = _rebuilt(draft, mend(mended, needs._replace(slivers=True), key))
+        draft = _rebuilt(draft, mend(mended, terms._replace(slivers=True), key))
     raise UnluckyError(
         f'The solid thing at {solids[0]} or another traps the jumper. Move it, or allow the aid "ladder".'
     )
 
 
-def _with_far_perch(draft: Draft, walk: Stretch, needs: Needs, key: np.uint64) -> Draft:
+def _with_far_perch(draft: Draft, walk: Stretch, terms: Terms, key: np.uint64) -> Draft:
     """The draft with a place to stand at the far end of the cave."""
-    grid, free = draft.grid, draft.floor.words if needs.aids else draft.floor.words & ~needs.pinned
+    grid, free = draft.grid, draft.floor.words if terms.aids else draft.floor.words & ~terms.pinned
     natural = np.where(draft.travel.standing, walk.steps, 0)
     in_the_air = np.where(grid.unpack(grid.shifted(free, 0, draft.passage)), walk.steps, 0)
     far = point_of_most(natural if natural.max() >= min(walk.least, in_the_air.max()) else in_the_air)
-    wishes = [*needs.wishes, walk.start, far]
-    return _rebuilt(draft, Mender(draft.course(), needs._replace(wishes=wishes), key).run())
+    wishes = [*terms.wishes, walk.start, far]
+    return _rebuilt(draft, Mender(draft.course(), terms._replace(wishes=wishes), key).run())
 
 
-def _without_far_air(draft: Draft, walk: Stretch, needs: Needs, key: np.uint64) -> Draft:
+def _without_far_air(draft: Draft, walk: Stretch, terms: Terms, key: np.uint64) -> Draft:
     """The draft with only the floor in which no walk is twice as long as this one."""
     back = distances_from(draft.grid, draft.floor.position_words, walk.end)
     detour, longest = walk.steps + back, max(walk.least * 5 // 3, walk.steps.max(), back.max())
     near = covered_by(draft.grid, draft.grid.pack((detour >= 0) & (detour <= 2 * walk.length)), draft.passage)
-    if (needs.pinned & ~near).any() or 2 * walk.length >= longest:
+    if (terms.pinned & ~near).any() or 2 * walk.length >= longest:
         return draft
-    mender = Mender(course := draft.course(), needs, key)
+    mender = Mender(course := draft.course(), terms, key)
     course.floor &= course.guarded(near)
     mender.mason.tidy()
     return _rebuilt(draft, mender.run())
