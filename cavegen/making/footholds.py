@@ -24,10 +24,11 @@ def fixed_solids(draft: Draft) -> list[Point]:
 
 
 def course_past_solids(draft: Draft) -> Course:
-    """A course in which those count as rock."""
+    """A course in which the solid things that were given their place count as rock."""
     course = draft.course()
+    solids = course.guarded(draft.grid.words_of(fixed_solids(draft)))
     for plane in course.cells:
-        plane &= ~course.guarded(draft.grid.words_of(fixed_solids(draft)))
+        plane &= ~solids
     return course
 
 
@@ -38,8 +39,9 @@ def waded_pools(draft: Draft) -> list[str]:
 
 
 def dry_cells(draft: Draft) -> Words:
-    """The floor outside those."""
-    return without(draft.floor.words, (cover for cover in draft.covers if cover.name in waded_pools(draft)))
+    """The floor outside the pools that the body can enter."""
+    pools = waded_pools(draft)
+    return without(draft.floor.words, (cover for cover in draft.covers if cover.name in pools))
 
 
 class Footholds:

@@ -19,8 +19,9 @@ from cavegen.making.repairing import with_design
 from cavegen.making.scattering import scattered
 from cavegen.making.ways import door_cells, solid_cells
 from cavegen.model.draft import Draft
+from cavegen.model.jump import AIDS
 from cavegen.model.recipe import Recipe, fields_in, sides_of
-from cavegen.model.terrain import MAX_TERRAINS, Biome, Terrain, check_names
+from cavegen.model.terrain import BRIDGE, MAX_TERRAINS, Biome, Terrain, check_names
 
 _LAID_OUT = fields_in("layout", but=("marks",))  # those are part of the sketch
 _TAKEN = (*fields_in("terrain"), "theme")
@@ -97,9 +98,8 @@ def _recipe_for(draft: Draft, recipe: Recipe) -> Recipe:
     fields["biomes"] = [Biome(name=b.name, share=b.share, theme=b.theme) for b in recipe.biomes] or base.biomes
     own = base.replace(**fields, things=(), art=(), passage=draft.passage)
     places = {None, "floor", *own.place_names}
-    things = [
-        rule for rule in recipe.things if rule.within in places and rule.within not in {r.name for r in recipe.rooms}
-    ]
+    rooms = {room.name for room in recipe.rooms}
+    things = [rule for rule in recipe.things if rule.within in places and rule.within not in rooms]
     own = own.replace(things=things, connect="tunnel" if any(r.at or r.required for r in things) else own.connect)
     return structs.replace(own, art=recipe.art or base.art)
 
@@ -113,4 +113,4 @@ def _check_names(draft: Draft, recipe: Recipe, new_biomes: bool) -> None:
         raise CavegenError(f"A cave holds at most {MAX_TERRAINS} terrains, with floor and rock. List fewer.")
     biomes = [biome.name for biome in recipe.biomes] if new_biomes else draft.biome_names
     rooms = {room.name for room in draft.rooms if room.name}
-    check_names([*((covers | footings).keys() - {"bridge", "ladder", "platform"}), *biomes, *rooms])
+    check_names([*((covers | footings).keys() - {BRIDGE, *AIDS}), *biomes, *rooms])

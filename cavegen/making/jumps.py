@@ -1,6 +1,7 @@
 """The stage that makes a side view playable for a jumper."""
 
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import stream_key
 from cavegen.jumping.aids import LADDERS, PLATFORMS
 from cavegen.jumping.basins import Basins
-from cavegen.jumping.course import GUARD
+from cavegen.jumping.course import Course
 from cavegen.jumping.graph import Graph
 from cavegen.jumping.mending import Mender, Terms, mend
 from cavegen.making.footholds import course_past_solids, fixed_solids, waded_pools
@@ -24,14 +25,16 @@ from cavegen.model.jump import AIDS
 from cavegen.model.layers import Cover
 
 SOLID_PASSES = 4
+_AIDED: WeakKeyDictionary[Draft, Draft] = WeakKeyDictionary()  # the stage before may have looked ahead
 
 
 def aid_jumper(draft: Draft) -> Draft:
     """Add ladders and platforms, or cut and fill rock, until no pit is a trap and most ledges are in reach."""
     if not draft.asked.jump:
         return draft
-    aided: Draft | None = vars(draft).get("_aided")  # the stage before may have looked ahead
-    return aided or vars(draft).setdefault("_aided", _aided(draft))
+    if draft not in _AIDED:
+        _AIDED[draft] = _aided(draft)
+    return _AIDED[draft]
 
 
 def _aided(draft: Draft) -> Draft:
@@ -51,13 +54,14 @@ def _crusted(draft: Draft) -> Draft:
     names = {part.name for part in draft.asked.terrain if part.blocks and settles(draft.asked, part)}
     if not names:
         return draft
-    leaky = _beside_or_above(draft, draft.floor.words)
+    leaky = _leaking_into(draft, draft.floor.words)
     return draft.replace(
         covers=tuple(c._replace(cells=c.cells & ~leaky) if c.name in names else c for c in draft.covers)
     )
 
 
-def _beside_or_above(draft: Draft, cells: Words) -> Words:
+def _leaking_into(draft: Draft, cells: Words) -> Words:
+    """The cells from which a liquid would run into these: those above them or beside them."""
     return draft.grid.shifted(cells, 0, 1) | draft.grid.shifted(cells, 1, 1) | draft.grid.shifted(cells, 1, -1)
 
 
@@ -66,9 +70,9 @@ def _lowered(draft: Draft) -> Draft:
     recipe, ends = draft.asked, [*draft.placed[:2]]
     if not (draft.pins and (recipe.sketch or recipe.rooms) and any(ends)):
         return draft
-    course = draft.course()
-    drawn = positions_in(draft.grid, draft.pins.floor, draft.passage) & ~course.on_map(course.survey().deadly)
-    stands = course.on_map(course.survey().stands)
+    planes = draft.course().survey()
+    drawn = positions_in(draft.grid, draft.pins.floor, draft.passage) & ~Course.on_map(planes.deadly)
+    stands = Course.on_map(planes.stands)
     for number, given in enumerate((recipe.spawn, recipe.exit)):
         while (end := ends[number]) and not given and not draft.grid.holds(stands, end):
             if not draft.grid.holds(drawn, below := (end[0], end[1] + 1)):
@@ -87,24 +91,24 @@ def _terms_of(draft: Draft) -> Terms:
         column = draft.floor.positions[:, x]
         wishes += [(x, y) for y in np.flatnonzero(column & ~np.append(column[1:], False)).tolist()]
     if draft.height > draft.width and "ladder" in allowed and draft.floor.has_room and not any(draft.placed[:2]):
-        course = draft.course()
-        _, ground, _, deadly = map(course.on_map, course.survey())
-        wishes += [grid.first(ground & ~deadly)] if (ground & ~deadly).any() else []  # a descent starts at the top
+        planes = draft.course().survey()
+        if (ground := Course.on_map(planes.ground & ~planes.deadly)).any():
+            wishes.append(grid.first(ground))  # a descent starts at the top
     return Terms(
-        LADDERS * ("ladder" in allowed) | PLATFORMS * ("platform" in allowed),
-        pinned & draft.floor.words,
-        solid | draft.pins.wall if draft.pins else solid,
-        [*filter(None, draft.placed[:2])],
-        [thing[1:] for thing in (*draft.plot.things, *(draft.placed.things or ()))],
-        wishes,
-        any(cover.footing == "blocking" for cover in draft.covers),
-        draft.picky and draft.pins is not None,  # without pins, other rock would do no better
+        aids=LADDERS * ("ladder" in allowed) | PLATFORMS * ("platform" in allowed),
+        pinned=pinned & draft.floor.words,
+        solid=solid | draft.pins.wall if draft.pins else solid,
+        stands=[*filter(None, draft.placed[:2])],
+        things=[thing[1:] for thing in (*draft.plot.things, *(draft.placed.things or ()))],
+        wishes=wishes,
+        slivers=any(cover.footing == "blocking" for cover in draft.covers),
+        picky=draft.picky and draft.pins is not None,  # without pins, other rock would do no better
     )
 
 
 def _rebuilt(draft: Draft, graph: Graph) -> Draft:
     """The draft with the cells of a graph's course. A terrain loses the cells that have become something else."""
-    floor, deadly, ladders, platforms = (cells[GUARD:-GUARD] for cells in graph.course.cells)
+    floor, deadly, ladders, platforms = map(Course.on_map, graph.course.cells)
     kept = {"open": floor & ~ladders & ~platforms, "blocking": deadly, "rock": ~floor}
     covers = {cover.name: cover._replace(cells=cover.cells & kept[cover.footing]) for cover in draft.covers}
     for aid, cells in zip(AIDS, (ladders, platforms), strict=True):
@@ -114,11 +118,11 @@ def _rebuilt(draft: Draft, graph: Graph) -> Draft:
         draft = draft.with_floor(floor)
     for name in waded_pools(draft) if moved or any(cover.name in AIDS for cover in draft.covers) else ():
         room = covers[name].cells | ladders | platforms
-        if (covers[name].cells & _beside_or_above(draft, floor & ~room)).any():  # a cut has let some of it run out
+        if (covers[name].cells & _leaking_into(draft, floor & ~room)).any():  # a cut has let some of it run out
             held = Basins(draft.grid, floor, room, np.uint64(0), 1, 0).brimful()
             covers[name] = covers[name]._replace(cells=covers[name].cells & held)
     draft = draft.replace(covers=tuple(covers.values()))
-    vars(draft.travel)["graph"] = graph  # the last look of repair serves for routes too
+    draft.travel.graph = graph  # the last look of repair serves for routes too
     return draft
 
 
@@ -131,8 +135,10 @@ def _past_solids(draft: Draft, terms: Terms, key: np.uint64) -> Draft:
     for _ in range(SOLID_PASSES):
         course = course_past_solids(draft)
         roomy = course.on_map(covered_by(course.grid, course.survey().fits, draft.passage))
-        sides = ([(x, y - 1), (x + 1, y), (x - 1, y)] if (x, y) in blocked else [(x, y)] for x, y in terms.things)
-        things = [*filter(None, (next((at for at in cells if grid.holds(roomy, at)), None) for cells in sides))]
+        things: list[Point] = []
+        for x, y in terms.things:  # a solid one is got at from above or from a side
+            sides = [(x, y - 1), (x + 1, y), (x - 1, y)] if (x, y) in blocked else [(x, y)]
+            things += [side for side in sides if grid.holds(roomy, side)][:1]
         mended = mend(course, past._replace(things=things), key).course
         if all((new == old).all() for new, old in zip(mended.cells, course.cells, strict=True)):
             return draft

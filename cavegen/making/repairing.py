@@ -137,10 +137,13 @@ def _past_obstacles(done: Draft, kept: Marks) -> Draft:
     if not ((solids := solid_cells(kept.things or ())) or done.plot.secrets):
         return done
     start = keep_doors(done.with_marks(kept))
-    with suppress(*(() if solids else (CavegenError,))):  # an edit may have moved an end into a secret room
+    try:
         cleared = clear_the_way(start.replace(plot=start.plot._replace(things=start.things)))
-        return done.replace(floor=cleared.floor, covers=cleared.covers)
-    return done
+    except CavegenError:
+        if solids:
+            raise
+        return done  # an edit may have moved an end into a secret room
+    return done.replace(floor=cleared.floor, covers=cleared.covers)
 
 
 def _pins_for(draft: Draft, settings: Recipe, openings: Words | None) -> Pins | None:

@@ -1,6 +1,7 @@
 """Where the ends of a side view stand."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,10 @@ class Stretch(NamedTuple):
         return int(self.steps[self.end[::-1]])
 
 
+# The latest on each map, with the marks that steered it. Several stages ask for it.
+_LONG_WALKS: WeakKeyDictionary[Travel, tuple[object, Stretch]] = WeakKeyDictionary()
+
+
 def ends_may_be_close(draft: Draft) -> bool:
     """Whether cavegen chooses both ends, among so few places that all might lie in one part of the cave."""
     return not any(draft.placed[:2]) and len(draft.travel.graph.spots) <= MANY_PLACES * (draft.width + draft.height)
@@ -49,9 +54,9 @@ def standing_end(draft: Draft, other: Point | None) -> Point:
 
 def long_walk(draft: Draft) -> Stretch:
     """A walk that is long enough, if there is one: from the first place, or back from its end; on ladders at need."""
-    known, walk = vars(draft.travel).get("_walk", (None, None))
-    if known == (asked := (draft.plot, draft.things, draft.placed, draft.rooms)):
-        return walk  # type: ignore[no-any-return]
+    marks = (draft.plot, draft.things, draft.placed, draft.rooms)
+    if (known := _LONG_WALKS.get(draft.travel)) and known[0] == marks:
+        return known[1]
     ground = good_ground(draft)
     walk, least = _walk(draft, ground, _first_place(draft, ground)), 0
     if walk.length < walk.steps[(far := point_of_most(walk.steps))[::-1]]:
@@ -59,7 +64,8 @@ def long_walk(draft: Draft) -> Stretch:
     for attempt in range(3):
         if walk.length < least:
             walk = _walk(draft, _clear(draft, draft.travel.home) if attempt else ground, walk.end)
-    vars(draft.travel)["_walk"] = asked, (walk := walk._replace(least=least))
+    walk = walk._replace(least=least)
+    _LONG_WALKS[draft.travel] = marks, walk
     return walk
 
 
@@ -112,10 +118,12 @@ def standing_marks(draft: Draft, marks: Marks) -> Marks:
     if not draft.asked.jump:
         return marks
     places, things = draft.travel.home, marks.things
-    ends = (end if end and (end in draft.placed or draft.grid.holds(places, end)) else None for end in marks[:2])
+    spawn, exit_ = (
+        end if end and (end in draft.placed or draft.grid.holds(places, end)) else None for end in marks[:2]
+    )
     if things and not draft.placed.things:
         good = draft.grid.unpack(draft.travel.handy | draft.grid.shifted(draft.rock_words, 0, -1))
         harmless = draft.grid.unpack(draft.travel.roomy)
         chosen = {*things} - {*draft.plot.things}
         things = things if all((harmless if t.solid else good)[t.y, t.x] for t in chosen) else None
-    return Marks(next(ends), next(ends), things)
+    return Marks(spawn, exit_, things)

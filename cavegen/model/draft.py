@@ -60,7 +60,7 @@ class Marks(NamedTuple):
         return Marks(spawn, exit_, things)
 
 
-class Draft(Struct, frozen=True, eq=False, dict=True):
+class Draft(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """All that is known of a cave. `replace` gives the next draft, which shares whatever is not named."""
 
     floor: Floor

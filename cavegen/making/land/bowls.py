@@ -61,7 +61,7 @@ def bowls_for(site: BowlSite, wanted: int, width: int, freeboard: int, key: np.u
                     hollow[y - air : y, x : x + width] = True
                     kept[max(y - air - 1, 0) : y + depth + 2, max(x - 2, 0) : x + width + 2] = True
                     wanted, built = wanted - cells, True
-        width = 2 * width // 3 * (width > passage)
+        width = 2 * width // 3 if width > passage else 0
     held, floor_words = grid.pack(wet | brimful), grid.pack(wet | hollow)
     wall = below_or_beside(grid, held | grid.shifted(held, 0, -1)) & grown(grid, held)
     return Bowls(grid.pack(wet), floor_words, wall & ~floor_words)
