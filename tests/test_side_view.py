@@ -184,6 +184,14 @@ def test_a_river_of_lava_is_crossed_without_hollowing_the_cave(aids):
         rock = cavegen.generate("cavern", seed=seed).walls
         cave = cavegen.generate("cavern", seed=seed, jump={"aids": aids}, terrain=[river])
         assert (rock & ~cave.walls).sum() < 0.15 * rock.sum()
+        assert not cave.mask("bridge").any()
+
+
+def test_water_never_lies_on_lava():
+    pools = [{"name": "water", "share": 0.1}, {"name": "lava", "share": 0.06, "blocks": True}]
+    for seed in range(30):
+        cave = cavegen.generate(seed=seed, jump={"aids": ["platform"]}, terrain=pools)
+        assert not (cave.mask("water")[:-1] & cave.mask("lava")[1:]).any(), seed
 
 
 def test_no_jump_counts_on_a_rung_that_only_the_top_of_a_large_body_touches():

@@ -23,6 +23,7 @@ from cavegen.making.ways import over
 from cavegen.model.draft import Draft
 from cavegen.model.jump import AIDS
 from cavegen.model.layers import Cover
+from cavegen.model.terrain import BRIDGE
 
 SOLID_PASSES = 4
 _AIDED: WeakKeyDictionary[Draft, Draft] = WeakKeyDictionary()  # the stage before may have looked ahead
@@ -111,6 +112,8 @@ def _rebuilt(draft: Draft, graph: Graph) -> Draft:
     floor, deadly, ladders, platforms = map(Course.on_map, graph.course.cells)
     kept = {"open": floor & ~ladders & ~platforms, "blocking": deadly, "rock": ~floor}
     covers = {cover.name: cover._replace(cells=cover.cells & kept[cover.footing]) for cover in draft.covers}
+    if BRIDGE in covers:  # seen from the side, it is only a gap in a river
+        covers[BRIDGE] = covers[BRIDGE]._replace(cells=draft.grid.empty())
     for aid, cells in zip(AIDS, (ladders, platforms), strict=True):
         if aid in covers or (draft.asked.jump and aid in draft.asked.jump.aids):
             covers[aid] = Cover(aid, cells, "open")
