@@ -200,3 +200,14 @@ def test_a_terminal_gets_colour_and_ctrl_c_stops_long_work(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     assert not list(tmp_path.iterdir())
+
+
+def test_a_repair_tells_of_its_aids_and_of_a_format_that_drops_them(cli):
+    Path("pit.txt").write_text("########\n" + "#......#\n" * 3 + "####...#\n" * 8 + "########\n")
+    repair = ("convert", "pit.txt", "--repair", "--jump")
+    told = cli(*repair, "3,4,ladder", "-o", "out.txt", "-o", "out.json").stderr
+    assert f"It built {cavegen.load('out.json').mask('ladder').sum()} cells of ladder." in told
+    assert "not in it" not in told
+    assert "the ladders are not in it" in cli(*repair, "3,4,ladder", "-o", "out.txt").stderr
+    assert "ladder" not in cli(*repair, "3,4,none", "-o", "out.txt").stderr
+    assert "built" not in cli("convert", "out.json", "--repair", "-o", "again.json").stderr

@@ -68,11 +68,13 @@ def command(
     cave = cavegen.load(source, **reading)
     check_outputs(outputs, look, cave.walls.ndim, source, into)
     if repair:
+        from cavegen.cave import draft_of
         from cavegen.making.repairing import repair_report
 
         settings.setdefault("connect", "largest" if cave.depth else "tunnel")
+        before = draft_of(cave)
         cave = compute("Repairing", cave.walls.size, partial(cavegen.repair, cave, **settings))
-        tell(repair_report(*cave.repair_counts))
+        tell(repair_report(before, draft_of(cave)))
     deliver(_furnished(cave, recipe, seed) if recipe else cave, outputs, look, into)
 
 

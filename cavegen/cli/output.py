@@ -74,6 +74,8 @@ def deliver(cave: "Cave", outputs: Sequence[str], look: dict[str, Any], into: Se
         with working(f"Writing {path}", cave.walls.size):
             cave.save(path, into=path in into, **look)
         tell(f"Put the cave into {path}" if shared else f"Wrote {path}")
+    if outputs and not into:
+        _tell_of_lost_aids(cave, outputs, look.get("format"))
     if outputs or into:
         return
     if cave.depth is not None:
@@ -88,6 +90,19 @@ def deliver(cave: "Cave", outputs: Sequence[str], look: dict[str, Any], into: Se
                 tell(f"Shrunk {shrink} times to fit. Save it with -o cave.png to see every cell.")
             return
     click.echo(str(cave))
+
+
+def _tell_of_lost_aids(cave: "Cave", outputs: Sequence[str], format: str | None) -> None:
+    """A side view cannot be finished without its ladders and platforms, so some output should hold them."""
+    from cavegen.formats import check_writable
+    from cavegen.model.jump import AIDS
+
+    aids = [f"{aid}s" for aid in AIDS if aid in cave.terrain_names and cave.mask(aid).any()]
+    if aids and all(check_writable(path, format, 2).walls_only for path in outputs):
+        tell(
+            f"{outputs[0]} holds only wall and floor, so the {' and '.join(aids)} are not in it. Save the cave as "
+            ".json or as a tilemap, or allow no aids, as in --jump 3,4,none."
+        )
 
 
 @contextmanager

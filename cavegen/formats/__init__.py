@@ -24,6 +24,7 @@ class Format(NamedTuple):
     dimensions: tuple[int, ...] = (2,)
     heeds: tuple[str, ...] = ("wall", "floor")  # the options that its reader takes
     is_picture: bool = False  # a picture is always sealed; a tilemap's writer knows whether its file is wholly ours
+    walls_only: bool = False  # whether it stores nothing but wall and floor
     takes_into: bool = False  # whether its module has a `write_into`
     module_in_3d: str | None = None  # if another module writes 3D caves
 
@@ -31,17 +32,17 @@ class Format(NamedTuple):
 _IN_PIXELS = ("wall", "floor", "cell_size")
 FORMATS = {
     "png": Format("png", dimensions=(2, 3), heeds=_IN_PIXELS, is_picture=True, module_in_3d="voxels.cutaway"),
-    "mask-png": Format("png", writer="write_mask", heeds=_IN_PIXELS, is_picture=True),
+    "mask-png": Format("png", writer="write_mask", heeds=_IN_PIXELS, is_picture=True, walls_only=True),
     "gif": Format("gif", reader=None, is_picture=True),
     "svg": Format("svg", reader=None, is_picture=True),
-    "txt": Format("text"),
-    "csv": Format("text", writer="write_csv"),
+    "txt": Format("text", walls_only=True),
+    "csv": Format("text", writer="write_csv", walls_only=True),
     **dict.fromkeys(("tsv", "cve", "map"), Format("text", writer=None)),
-    "grid": Format("text", reader="read_grid", writer="write_grid"),
+    "grid": Format("text", reader="read_grid", writer="write_grid", walls_only=True),
     **dict.fromkeys(("rle", "cells", "lif", "life"), Format("patterns", writer=None, heeds=())),
     "tiles-csv": Format("tiles_csv"),
     "json": Format("cave_json", dimensions=(2, 3)),
-    "npy": Format("npy", dimensions=(2, 3)),
+    "npy": Format("npy", dimensions=(2, 3), walls_only=True),
     "tmx": Format("tiled.tmx", takes_into=True),
     "tmj": Format("tiled.tmj", takes_into=True),
     "tscn": Format("godot.scene", takes_into=True),

@@ -8,7 +8,7 @@ from cavegen.automaton.stepping import Pins
 from cavegen.connect.bodies import covered_by, positions_in
 from cavegen.connect.floor import Floor
 from cavegen.core.errors import CavegenError
-from cavegen.core.grid import grid_of
+from cavegen.core.grid import count, grid_of
 from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import Seed
 from cavegen.making.clearing import clear_the_way
@@ -23,6 +23,7 @@ from cavegen.making.standing import standing_marks
 from cavegen.making.ways import door_cells, solid_cells
 from cavegen.making.zones import zones_of
 from cavegen.model.draft import Draft, Marks
+from cavegen.model.jump import AIDS
 from cavegen.model.recipe import Recipe, fields_in, sides_of
 
 REPAIR_FIELDS = fields_in("repair")
@@ -56,9 +57,13 @@ def repaired_in_editor(draft: Draft) -> Draft:
     return repaired(draft.replace(placed=draft.known_marks), {"connect": "tunnel", "extra_tunnels": 0})
 
 
-def repair_report(dug: int, filled: int) -> str:
+def repair_report(before: Draft, after: Draft) -> str:
     """What to tell the user of a repair."""
-    return f"Repair dug {dug:,} cells and filled {filled:,}."
+    dug, filled = after.repair_counts
+    old = {cover.name: cover.cells for cover in before.covers}
+    new = {c.name: count(c.cells & ~old.get(c.name, before.grid.empty())) for c in after.covers if c.name in AIDS}
+    built = " and ".join(f"{cells:,} cells of {aid}" for aid, cells in new.items() if cells)
+    return f"Repair dug {dug:,} cells and filled {filled:,}." + (f" It built {built}." if built else "")
 
 
 def _in_their_zones(draft: Draft) -> Draft:

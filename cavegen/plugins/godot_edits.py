@@ -210,8 +210,8 @@ class _Job:
             )
         if self.question.job == "repair":
             cave = repaired_in_editor(before)
-            message = repair_report(*cave.repair_counts)
-            message = message if (cave.walls != before.walls).any() else "No wall had to change."
+            changed = cave.asked.jump or (cave.walls != before.walls).any()  # aids move no wall
+            message = repair_report(before, cave) if changed else "No wall had to change."
         else:
             x, y, width, height = self.question.area
             recipe, _ = self._recipe()

@@ -72,7 +72,7 @@ def repair_in(request: Request) -> Node:
             f'{reading.walls.label!r} has a tile in every cell. Put the walls in a layer called "{WALLS}".'
         )
     cave = repaired_in_editor(reading.cave)
-    message = repair_report(*cave.repair_counts)
+    message = repair_report(reading.cave, cave)
     return _answer(request, opened, redrawn(opened, reading, cave, _path(request)), message)
 
 
