@@ -31,13 +31,11 @@ class Area(NamedTuple):
 
 
 class Due(NamedTuple):
-    """How many cells a terrain should cover, the cells that count toward that, and the rock when that was counted."""
+    """How many cells a terrain should cover, and the cells that count toward that."""
 
     name: str
     cells: int
     area: Words
-    in_rock: bool
-    rock: Words
 
 
 def numbered(grid: Grid, planes: Iterable[Words]) -> LayerNumbers:

@@ -6,7 +6,7 @@ It moves no wall, and adds nothing deadly where a jumper could touch it. Most ca
 import numpy as np
 
 from cavegen.connect.margins import grown
-from cavegen.core.grid import Grid, count, same
+from cavegen.core.grid import Grid, count
 from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import fold, stream_key
 from cavegen.jumping.basins import Basins
@@ -25,7 +25,7 @@ GROWTH_STEPS, SPRING_CELLS = 4, 40  # it grows so far from where it lies; then i
 
 def even_out(draft: Draft) -> Draft:
     """Let each terrain that has too little grow, and each that has too much recede."""
-    for due in [_rescaled(draft, due) for due in draft.dues]:
+    for due in draft.dues:
         cover = next(cover for cover in draft.covers if cover.name == due.name)
         own, parts = cover.cells & due.area, [part for part in draft.asked.terrain if part.name == due.name]
         level, percent = any(settles(draft.asked, part) for part in parts), 100 * count(own) // due.cells
@@ -46,14 +46,6 @@ def even_out(draft: Draft) -> Draft:
         covers = (c._replace(cells=cells if c is cover else c.cells & ~cells) for c in draft.covers)
         draft = draft.with_look(tuple(covers))
     return draft
-
-
-def _rescaled(draft: Draft, due: Due) -> Due:
-    """The share of the ground that there is now that things have had floor dug. A side view had that dug before."""
-    if draft.asked.jump or same(draft.rock_words, due.rock):
-        return due
-    now, then = (max(count(due.area & (rock if due.in_rock else ~rock)), 1) for rock in (draft.rock_words, due.rock))
-    return due._replace(cells=max(due.cells * now // then, 1))
 
 
 def _may_recede(draft: Draft, cover: Cover, level: bool) -> bool:

@@ -1,7 +1,7 @@
-"""Two stages that keep a side view's terrain at its share, although a jumper's repair cuts through it.
+"""Two stages that keep terrain at its share, although later stages dig through it for things or for a jumper.
 
-The first shapes the rock for the jumper before any terrain lies on it, so that little is left to cut. The second lays
-the terrain again if it has suffered all the same.
+The first has them dig before any terrain is laid, so that little is left to dig. The second lays a side view's terrain
+again if it has suffered all the same.
 """
 
 from contextlib import suppress
@@ -20,10 +20,12 @@ LEAST_BID, MOST_BID = 20, 300  # percent of its share
 
 
 def rough_out(draft: Draft) -> Draft:
-    """Give a side view the floor that it would have without its terrain. Shares are of that floor."""
+    """Give a cave the floor that it would have without its terrain. Shares are of that floor."""
     recipe = draft.asked
-    if not (recipe.jump and recipe.terrain and recipe.connect == "tunnel"):
+    if not recipe.terrain or recipe.connect != "tunnel":
         return draft
+    if not recipe.jump:
+        return clear_the_way(draft)
     if any(rule.required or rule.at for rule in recipe.things) or any(draft.plot) or "ladder" not in recipe.jump.aids:
         # On a copy, whose walks and moves are then let go. Otherwise ladders do it all, and move no wall.
         draft = draft.with_floor(aid_jumper(clear_the_way(draft.with_floor(draft.floor.words))).floor.words)

@@ -98,7 +98,7 @@ def with_terrain(draft: Draft, may_cut: bool, bids: Mapping[str, int] | None = N
         done = done.with_floor(land.floor, natural=None, earlier_repair=draft.repair_counts)
     if not may_cut or draft.levels is not None:  # a world cannot count its cells
         return done
-    return done.replace(dues=land.dues(done.rock_words))
+    return done.replace(dues=land.dues())
 
 
 @lru_cache(maxsize=8)
@@ -135,14 +135,14 @@ class _Land:
         self.unpinned = self.bare | self.scaffold
         self.grounds = {"floor": self.old & self.unpinned, "rock": ~self.old & self.unpinned}  # shares are of these
 
-    def dues(self, rock: Words) -> tuple[Due, ...]:
+    def dues(self) -> tuple[Due, ...]:
         """What each terrain should cover when the map is finished."""
         dues: dict[str, Due] = {}
         for terrain in self.draft.asked.terrain:
             cells, area = self._share(terrain), self._within(terrain, self.unpinned)
             if other := dues.get(terrain.name):
                 cells, area = cells + other.cells, area | other.area
-            dues[terrain.name] = Due(terrain.name, cells, area, terrain.on == "rock", rock)
+            dues[terrain.name] = Due(terrain.name, cells, area)
         return tuple(due for due in dues.values() if due.cells)
 
     def cells_of(self, name: str) -> Words:

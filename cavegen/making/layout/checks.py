@@ -58,8 +58,8 @@ def check_sheet(sheet: Sheet) -> None:
     _check_clear_of_things(sheet)
     required = [rule for rule in recipe.things if rule.required and not rule.at]
     errands = errands_of(grid, passage, plot, sheet.ends)
-    carried = plot.gates and any("S" in room.plan or "E" in room.plan for room in recipe.rooms if not room.at)
-    if recipe.connect != "tunnel" or not (required or errands or carried or (plot.gates and recipe.entrances)):
+    placed = plot.gates and any(sheet.ends)
+    if recipe.connect != "tunnel" or not (required or errands or placed or (plot.gates and recipe.entrances)):
         return
     pins = sheet.pins()
     regions = Regions(grid, room_to_dig(grid, pins, passage, sheet.border))
@@ -68,7 +68,7 @@ def check_sheet(sheet: Sheet) -> None:
     allowed = regions.only(regions.at(plot.gates[0].before) if plot.gates else region_to_keep(regions, passage, pins))
     if plot.gates and (pins.floor & ~covered_by(grid, allowed, passage)).any():
         raise Crowded(f"With locks = {recipe.locks}, the bands of rock between zones shut in an entrance.")
-    if carried:
+    if placed:
         _check_zones_of_ends(sheet, allowed)
     for errand in errands:
         errand.stands_in(errand.regions_of(allowed))
@@ -103,4 +103,4 @@ def _check_zones_of_ends(sheet: Sheet, allowed: Words) -> None:
     zones = Regions(sheet.grid, allowed & ~over(sheet.grid, doors, sheet.passage))
     for end, gate in zip(sheet.ends, (sheet.gates[0].before, sheet.gates[-1].after), strict=True):
         if end and not sheet.grid.holds(zones.only(zones.at(gate)), end):
-            raise Crowded("The room with the spawn, or the one with the exit, does not fit in its zone.")
+            raise Crowded("The spawn and the exit leave no room for the locks between them.")
