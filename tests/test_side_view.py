@@ -187,6 +187,13 @@ def test_a_river_of_lava_is_crossed_without_hollowing_the_cave(aids):
         assert not cave.mask("bridge").any()
 
 
+def test_an_end_that_is_drawn_on_the_ground_stands_on_it(tmp_path):
+    (tmp_path / "map.txt").write_text("\n".join(["#" * 12, *["#..........#"] * 4, "#.S.......E#", *["#" * 12] * 3]))
+    cave = cavegen.repair(drawn := cavegen.load(tmp_path / "map.txt"), jump={})
+    assert (cave.spawn, cave.exit) == ((2, 4), (9, 4))
+    assert np.array_equal(cave.walls, drawn.walls)
+
+
 def test_water_never_lies_on_lava():
     pools = [{"name": "water", "share": 0.1}, {"name": "lava", "share": 0.06, "blocks": True}]
     for seed in range(30):

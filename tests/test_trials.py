@@ -129,6 +129,7 @@ def test_zones_keep_their_loops():
         28588,
         34727,
         36404,
+        36492,
         50952,
     ],
 )

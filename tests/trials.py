@@ -99,6 +99,8 @@ def check_amounts(cave, recipe):
     names = {part.name for part in recipe.terrain}  # things that lie in a terrain still have floor dug for them
     things = [replace(rule, within=None) if rule.within in names else rule for rule in recipe.things]
     bare = recipe.replace(terrain=[], things=things)
+    if recipe.jump and all(isinstance(outcome(bare, seed), str) for seed in (cave.seed, "again")):
+        return  # there is no floor without the terrain, to take a share of
     if _missed(recipe, amounts := [amounts_of(cave, bare)]):
         for seed in range(AVERAGED_SEEDS):
             if not isinstance(other := outcome(recipe, seed), str):

@@ -113,10 +113,13 @@ def _with_openings(draft: Draft, settings: Recipe) -> tuple[Draft, Words | None]
         grid.pack(openings_at(outer, draft.walls, passage, border)) if outer and not draft.asked.entrances else None
     )
     room = positions_in(grid, grid.interior(border) | (draft.floor.words if openings is None else openings), passage)
-    steps = sorted(np.ndindex(passage, passage), key=sum) if passage > draft.passage else [(0, 0)]
+    steps = sorted(np.ndindex(passage, passage), key=sum) if passage > draft.passage or settings.jump else [(0, 0)]
+    rooms = [room]
+    if settings.jump:  # an end that is drawn on the ground is the body's foot, so it rises sooner than dig in
+        rooms.insert(0, room & positions_in(grid, draft.floor.words, passage))
     for name, end in zip(("spawn", "exit"), placed[:2], strict=True):
-        near = ((end[0] - back, end[1] - up) for back, up in steps) if end else ()
-        if (moved := next((at for at in near if grid.holds(room, at)), end)) != end:
+        near = [(end[0] - back, end[1] - up) for back, up in steps] if end else ()
+        if (moved := next((at for cells in rooms for at in near if grid.holds(cells, at)), end)) != end:
             placed = placed._replace(spawn=moved) if name == "spawn" else placed._replace(exit=moved)
             draft = draft.replace(placed=placed, **{f"{name}_mark": moved})
     return draft, openings

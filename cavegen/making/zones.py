@@ -85,7 +85,7 @@ def spawn_places(draft: Draft) -> Words:
 def plotted_exit(draft: Draft) -> Point:
     """The position behind all locks, and no secret door, that is the longest walk from spawn."""
     plot, zones = draft.plot, zones_of(draft)
-    if plot.gates and not zones.things:
+    if plot.gates and not zones.things and (plot.aside or not plot.secrets):  # a secret room could be a short cut
         return walking.farthest_from(draft.grid, zones.positions, plot.gates[-1].after).farthest
     steps = _steps(draft, draft.spawn)
     clear = _best(draft, zones.places_for(1, draft.spawn), steps.copy())
