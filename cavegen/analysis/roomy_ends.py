@@ -57,8 +57,7 @@ class _Walks:
         # For each position, the longest walk from it is at least `least` and at most `most`; -1 where none leads.
         self.least, self.most = steps, steps + steps[far] * (steps >= 0)
         self.spare_walks = min(MOST_WALKS, max(2, WALKED_CELLS // len(steps)))
-        self.walk(int(self.walk(far).argmax()))
-        self._walk_from_the_middle()
+        self.far = int(self.walk(far).argmax())
 
     def walk(self, cell: int) -> Distances:
         """The steps from a position to every other."""
@@ -89,6 +88,8 @@ class _Survey(_Walks):
         skeleton = skeleton_of(floor.grid, floor.position_words, floor.passage)
         self.widths, self.centres = skeleton.widths, ChamberGraph(skeleton, floor.passage).centres.astype(np.intp)
         super().__init__(floor, somewhere)
+        self.walk(self.far)
+        self._walk_from_the_middle()
 
     def starts(self, places: Words) -> list[int]:
         """Where the spawn might be, best first: some chambers, and last the widest of the outlying places."""

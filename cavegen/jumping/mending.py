@@ -78,7 +78,7 @@ def mend(course: Course, terms: Terms, key: np.uint64) -> Graph:
     a map of no floor but what is pinned, on which nothing depends on the seed.
     """
     least, humble, refusals = count(course.floor) * LEAST_KEPT // 100, terms._replace(wishes=()), []
-    climbs, pinned = terms.aids or course.jumper.turns_back, terms.pinned.any()
+    climbs, pinned = terms.aids or course.jumper.turns_back, np.count_nonzero(terms.pinned)
     tries = [(terms, Mason.tidy, least)] if climbs or pinned or Mender(course, terms, key).is_done() else []
     if not (climbs and terms.picky):
         tries.append((terms, Mason.open_hall, least))

@@ -88,7 +88,7 @@ def _terms_of(draft: Draft) -> Terms:
     allowed = recipe.jump.aids if recipe.jump else ()
     pinned, solid = draft.pins.floor if draft.pins else grid.empty(), ~grid.interior(recipe.border)
     wishes: list[Point] = []  # the entrances at the sides
-    for x in (0, grid.width - passage) if recipe.border and (draft.floor.words & solid).any() else ():
+    for x in (0, grid.width - passage) if recipe.border and np.count_nonzero(draft.floor.words & solid) else ():
         column = draft.floor.positions[:, x]
         wishes += [(x, y) for y in np.flatnonzero(column & ~np.append(column[1:], False)).tolist()]
     if draft.height > draft.width and "ladder" in allowed and draft.floor.has_room and not any(draft.placed[:2]):
@@ -124,9 +124,7 @@ def _rebuilt(draft: Draft, graph: Graph) -> Draft:
         if (covers[name].cells & _leaking_into(draft, floor & ~room)).any():  # a cut has let some of it run out
             held = Basins(draft.grid, floor, room, np.uint64(0), 1, 0).brimful()
             covers[name] = covers[name]._replace(cells=covers[name].cells & held)
-    draft = draft.replace(covers=tuple(covers.values()))
-    draft.travel.graph = graph  # the last look of repair serves for routes too
-    return draft
+    return draft.with_graph(tuple(covers.values()), graph)
 
 
 def _past_solids(draft: Draft, terms: Terms, key: np.uint64) -> Draft:

@@ -14,6 +14,7 @@ from cavegen.core.kernels.words import Words
 from cavegen.core.lazy import lazy
 from cavegen.core.seeds import Seed
 from cavegen.jumping.course import Course, Jumper
+from cavegen.jumping.graph import Graph
 from cavegen.jumping.travel import Travel
 from cavegen.model.jump import AIDS
 from cavegen.model.layers import BARE, Area, Cover, Due, LayerNumbers, numbered, without
@@ -101,6 +102,12 @@ class Draft(Struct, frozen=True, eq=False, dict=True, weakref=True):
         known = vars(self.floor).get("_travel")
         if known and known[0] is self.covers:
             vars(self.floor)["_travel"] = covers, *known[1:]
+        return self.replace(covers=covers)
+
+    def with_graph(self, covers: tuple[Cover, ...], graph: Graph) -> "Draft":
+        """The draft with other covers, whose moves a repair has just looked at. That look serves for routes too."""
+        (travel := Travel(graph.course, self.floor)).graph = graph
+        vars(self.floor)["_travel"] = covers, self.asked.jump, travel
         return self.replace(covers=covers)
 
     def with_marks(self, marks: Marks, **changes: Any) -> "Draft":
