@@ -92,8 +92,8 @@ def _terms_of(draft: Draft) -> Terms:
         column = draft.floor.positions[:, x]
         wishes += [(x, y) for y in np.flatnonzero(column & ~np.append(column[1:], False)).tolist()]
     if draft.height > draft.width and "ladder" in allowed and draft.floor.has_room and not any(draft.placed[:2]):
-        planes = draft.course().survey()
-        if (ground := Course.on_map(planes.ground & ~planes.deadly)).any():
+        planes = (course := draft.course()).survey()
+        if np.count_nonzero(ground := Course.on_map(planes.ground & ~planes.deadly & ~course.overhanging())):
             wishes.append(grid.first(ground))  # a descent starts at the top
     return Terms(
         aids=LADDERS * ("ladder" in allowed) | PLATFORMS * ("platform" in allowed),
