@@ -131,6 +131,7 @@ def test_zones_keep_their_loops():
         36404,
         36492,
         50952,
+        60520,
     ],
 )
 def test_trials_that_once_failed(number):

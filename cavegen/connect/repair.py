@@ -32,6 +32,7 @@ class Needs(Struct, frozen=True):
     min_region: int
     extra_tunnels: int
     pins: Pins | None = None
+    corners: bool = True  # if not, the repair ends once all is joined
 
 
 def keep_largest(grid: Grid, natural: Words, needs: Needs) -> Words:
@@ -63,7 +64,7 @@ def dig_tunnels(grid: Grid, natural: Words, needs: Needs, key: np.uint64) -> Wor
         if needs.pins or (floor := joined_at_once(grid, rock, needs.min_region)) is None:
             floor, positions = roomy_floor(grid, rock, needs)
             join(Regions(grid, positions), floor, rock)
-        if (stuck := finish(grid, floor, rock, needs.extra_tunnels)) is None:
+        if not needs.corners or (stuck := finish(grid, floor, rock, needs.extra_tunnels)) is None:
             return floor
         # Pinned walls leave no way to open these corners, so they are closed instead.
         pins = needs.pins or Pins(grid.empty(), grid.empty())

@@ -78,11 +78,11 @@ def _is_done(errand: Errand, draft: Draft) -> bool:
 
 
 def _way_for(draft: Draft, errand: Errand) -> Words:
-    """The floor that repair gives if the barred cells are pinned wall."""
+    """The floor that repair gives if the barred cells are pinned wall. They may touch rock by a corner."""
     grid, passage, barred = draft.grid, draft.passage, draft.grid.words_of(errand.barred)
     stands = errand.stands_in(errand.regions_of(room_to_dig(grid, draft.pins, passage, draft.border)))
     pins = Pins(barred | draft.pins.wall if draft.pins else barred, covered_by(grid, grid.words_of(stands), passage))
-    return _playable(draft, draft.floor.words & ~barred, pins)
+    return _playable(draft, draft.floor.words & ~barred, pins, corners=False)
 
 
 def _dug(draft: Draft, cells: Words) -> Draft:
@@ -97,8 +97,8 @@ def _dug(draft: Draft, cells: Words) -> Draft:
     return draft.with_floor(floor, covers=tuple(covers.values()))
 
 
-def _playable(draft: Draft, floor: Words, pins: Pins | None) -> Words:
-    needs = Needs(draft.passage, draft.border, draft.asked.min_region, 0, pins)
+def _playable(draft: Draft, floor: Words, pins: Pins | None, corners: bool = True) -> Words:
+    needs = Needs(draft.passage, draft.border, draft.asked.min_region, 0, pins, corners)
     return dig_tunnels(draft.grid, floor, needs, stream_key(draft.key_seed, "clearing"))
 
 
