@@ -13,6 +13,10 @@ import cavegen
 from cavegen import Recipe
 
 TRIALS = int(os.environ.get("CAVEGEN_TRIALS", "1"))
+ONCE_FAILED = (
+    69, 222, 241, 584, 926, 1388, 1465, 2595, 4191, 5263, 6892, 8791, 10830, 11642, 15467,
+    20347, 24744, 28407, 28588, 34727, 36404, 36492, 50952, 60520, 99612,
+)  # fmt: skip
 
 
 def caves(first, many, *once_failed):
@@ -104,38 +108,13 @@ def test_zones_keep_their_loops():
     assert islands[1] >= 0.75 * islands[0]
 
 
-@pytest.mark.parametrize(
-    "number",
-    [
-        69,
-        222,
-        241,
-        584,
-        926,
-        1388,
-        1465,
-        2595,
-        4191,
-        5263,
-        6892,
-        8791,
-        10075,
-        10830,
-        11642,
-        15467,
-        20347,
-        24744,
-        28407,
-        28588,
-        34727,
-        36404,
-        36492,
-        50952,
-        60520,
-    ],
-)
+@pytest.mark.parametrize("number", ONCE_FAILED)
 def test_trials_that_once_failed(number):
     assert run(number) == "played"
+
+
+def test_a_side_view_that_would_be_filled_in_all_but_its_room_is_refused():
+    assert "cannot be given enough ground" in outcome(Recipe(**fields_of(10075)), 1)
 
 
 @pytest.mark.parametrize(

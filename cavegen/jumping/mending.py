@@ -75,7 +75,7 @@ def mend(course: Course, terms: Terms, key: np.uint64) -> Graph:
     """The graph of a repaired copy of a course.
 
     If repair would lose much floor or break a pin, it starts again from one great hall. Last come a map of no rock and
-    a map of no floor but what is pinned, on which nothing depends on the seed.
+    a map of no floor but what is pinned, on which nothing depends on the seed. Even those must leave a cave.
     """
     least, humble, refusals = count(course.floor) * LEAST_KEPT // 100, terms._replace(wishes=()), []
     climbs, pinned = terms.aids or course.jumper.turns_back, np.count_nonzero(terms.pinned)
@@ -84,8 +84,8 @@ def mend(course: Course, terms: Terms, key: np.uint64) -> Graph:
         tries.append((terms, Mason.open_hall, least))
         tries += [(humble, Mason.open_hall, least)] if terms.wishes else []
     if not terms.picky:
-        tries += [(terms, Mason.close_all, 0), (humble, Mason.tidy, 0)] if pinned else []
-        tries.append((humble, Mason.open_all, 0))
+        tries += [(terms, Mason.close_all, least // 4), (humble, Mason.tidy, least // 4)] if pinned else []
+        tries.append((humble, Mason.open_all, least // 4))
     for asked, prepare, least_floor in tries:
         mender = Mender(course.copy(), asked, key)
         if prepare is not Mason.tidy or terms.slivers:
@@ -131,7 +131,10 @@ class Mender:
                     raise self._refusal(unfit[0])
                 continue
             if not graph.has_ground or (self._mason and count(self.course.floor) < least_floor):
-                raise UnluckyError("This map has no ground for a jumper, and no room to cut any.")
+                raise UnluckyError(
+                    "This jumper cannot be given enough ground in this map. Pin or place less, raise jump.height or "
+                    'jump.reach, or allow the aid "ladder".'
+                )
             faults = self._faults(graph, wanted)
             if not (len(faults.traps) or faults.short):
                 if np.count_nonzero(graph.planes.deadly) and self.mason.fill_pockets(graph, faults.home):
