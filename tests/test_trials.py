@@ -114,7 +114,7 @@ def test_trials_that_once_failed(number):
 
 
 def test_a_side_view_that_would_be_filled_in_all_but_its_room_is_refused():
-    assert "cannot be given enough ground" in outcome(Recipe(**fields_of(10075)), 1)
+    assert "traps the jumper" in outcome(Recipe(**fields_of(10075)), 1)
 
 
 @pytest.mark.parametrize(
