@@ -33,3 +33,9 @@ for preset, side in (("shafts", 1024), ("strata", 1024), ("cavern", 1024), ("sha
         f"{repaired / bare:.1f}",
         milliseconds((repaired - bare) * 1e6 / side**2),
     )
+
+header("`cavern` at 1024x1024, with the aids", "time")
+for aids in (["ladder"], ["platform"], []):
+    with cavegen.kernel_mode("compiled"):
+        (taken,) = best_times([rock("cavern", 1024, jump={"aids": aids})], 3)
+    row(aids, milliseconds(taken))
