@@ -56,6 +56,11 @@ def test_plain_kernels_give_the_same_caves():
         assert made[0] == made[1], number
 
 
+def test_the_last_of_the_stages_is_the_finished_cave():
+    for cave in caves(1500, 30, 136, 147, 233):
+        assert np.array_equal(cavegen.stages(cave.recipe, seed=cave.seed)[-1], cave.walls), cave
+
+
 def test_repair_leaves_a_playable_cave_as_it_is():
     for cave in caves(1200, 30, 1585, 1634):
         assert all_of(cavegen.repair(cave, cave.recipe.connect)) == all_of(cave), cave

@@ -12,6 +12,7 @@ from cavegen.making.connecting import connect
 from cavegen.making.fill import fill
 from cavegen.making.growth import grow, grow_by_steps, steps_of
 from cavegen.making.jumps import aid_jumper
+from cavegen.making.land.relaying import lay_again
 from cavegen.making.land.rim import raise_rim
 from cavegen.making.land.terrain import lay_terrain
 from cavegen.making.pipeline import STAGES, start_of
@@ -26,6 +27,7 @@ SHOWN: dict[Stage, str] = {
     lay_terrain: "terrain",
     clear_the_way: "clearing",
     aid_jumper: "jump",
+    lay_again: "jump",  # it may repair again, and its frame then replaces the first
 }
 
 
