@@ -61,14 +61,19 @@ class Faults(NamedTuple):
         return -(-percent * len(self.graph.spots) // 100) - self.in_reach
 
     @property
+    def unreached(self) -> int:
+        """How many wanted parts are out of reach."""
+        return int(np.count_nonzero(self.wanted & ~self.reached))
+
+    @property
     def badness(self) -> int:
         """How much is left to mend."""
-        return len(self.traps) + max(self.lacks(ENOUGH), 0) + int(np.count_nonzero(self.wanted & ~self.reached))
+        return len(self.traps) + max(self.lacks(ENOUGH), 0) + self.unreached
 
     @property
     def short(self) -> bool:
         """Whether too little is in reach."""
-        return self.lacks(ENOUGH) > 0 or bool(np.count_nonzero(self.wanted > self.reached))
+        return self.lacks(ENOUGH) > 0 or self.unreached > 0
 
 
 def mend(course: Course, terms: Terms, key: np.uint64) -> Graph:

@@ -249,8 +249,9 @@ def _build(site: Worksite, search: Search, end: int) -> None:
     while search.before[spot] >= 0:
         for box in _air(site, search.before[spot], spot):
             _clear(site, box)
-        _shelter(site, spot, max(spot, search.before[spot]) // site.pitch)
-        _shelter(site, search.before[spot], max(spot, search.before[spot]) // site.pitch)
+        lowest = max(spot, search.before[spot]) // site.pitch
+        _shelter(site, spot, lowest)
+        _shelter(site, search.before[spot], lowest)
         spot = search.before[spot]
     spot, prop = end, last
     while spot >= 0:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -28,7 +29,8 @@ _Block = Literal[
 ]  # fmt: skip
 SheetLayout = Literal[_Whole, _Block]
 LAYOUTS: tuple[SheetLayout, ...] = get_args(_Whole)
-BLOCKS = {"rpg-maker-a2": 32, "rpg-maker-a4": 24}  # these hold many terrains: "rpg-maker-a2:5" takes the fifth
+# These hold so many terrains each: "rpg-maker-a2:5" takes the fifth.
+BLOCKS = Counter(block.partition(":")[0] for block in get_args(_Block))
 _ALWAYS_KNOWN = ("rock", "floor", "bridge", "ladder", "platform")
 
 
