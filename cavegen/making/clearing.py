@@ -6,6 +6,7 @@ from cavegen.connect.margins import grown
 from cavegen.connect.regions import Regions
 from cavegen.connect.repair import Needs, dig_tunnels
 from cavegen.core.errors import CavegenError, UnluckyError
+from cavegen.core.grid import count
 from cavegen.core.kernels.words import Words
 from cavegen.core.seeds import stream_key
 from cavegen.making.doors import hang_doors
@@ -13,10 +14,11 @@ from cavegen.making.ends import choose_ends
 from cavegen.making.footholds import waded_pools
 from cavegen.making.jumps import aid_jumper
 from cavegen.making.scattering import has_required
-from cavegen.making.ways import Errand, errands_of, room_to_dig, surely_holds
+from cavegen.making.ways import Errand, errands_of, over, room_to_dig, solid_cells, surely_holds
 from cavegen.model.draft import Draft
 from cavegen.model.layers import Cover
 from cavegen.model.terrain import BRIDGE
+from cavegen.model.things import Scatter
 
 WIDENINGS = (1, 1, 1, 2, 3, 4, 8, 16)  # cells at a time. Then all is dug but the pools, and last those too
 STEPS = ((0, 1), (0, -1), (1, 1), (1, -1))
@@ -33,12 +35,10 @@ def clear_the_way(draft: Draft) -> Draft:
         if not _is_done(errand, draft):
             draft = _dug(draft, _way_for(draft, errand))
     required = [rule for rule in recipe.things if rule.required and not rule.at]
-    for cells in (*WIDENINGS, 0, None) if required else ():
+    for cells in (*WIDENINGS, 0, None):
+        if not _is_cramped(draft) and _holds(draft, required):
+            break
         positions = draft.floor.position_words
-        if not recipe.jump and surely_holds(grid, positions, passage, draft.plot, required, 0):
-            break
-        if _has_room_for_required(draft):
-            break
         pins = draft.pins if cells is None else _sparing_pools(draft)
         allowed = Regions(grid, room_to_dig(grid, pins, passage, draft.border))
         wider = room = allowed.only(allowed.at(grid.first(positions)))
@@ -48,7 +48,7 @@ def clear_the_way(draft: Draft) -> Draft:
                 wider |= grid.shifted(wider, axis, by) & room
         draft = _dug(draft, covered_by(grid, wider, passage))
     else:
-        if required and recipe.jump and not _has_room_for_required(draft):
+        if recipe.jump and not _holds(draft, required):
             raise UnluckyError(
                 "The jumper's ground has no room for all required things. Ask for fewer, or widen the map."
             )
@@ -102,6 +102,18 @@ def _playable(draft: Draft, floor: Words, pins: Pins | None, corners: bool = Tru
     return dig_tunnels(draft.grid, floor, needs, stream_key(draft.key_seed, "clearing"))
 
 
-def _has_room_for_required(draft: Draft) -> bool:
+def _is_cramped(draft: Draft) -> bool:
+    """Whether solid things leave so little of a new cave that spawn and exit would lie close together."""
+    if draft.asked.jump or draft.things or not (solids := solid_cells(draft.plot.things)):
+        return False
+    return count(draft.floor.position_words & ~over(draft.grid, solids, draft.passage)) < (2 * draft.passage) ** 2
+
+
+def _holds(draft: Draft, required: list[Scatter]) -> bool:
     """A look ahead: whether the later stages would find a place for every thing that must exist."""
+    if not required:
+        return True
+    positions = draft.floor.position_words
+    if not draft.asked.jump and surely_holds(draft.grid, positions, draft.passage, draft.plot, required, 0):
+        return True
     return has_required(hang_doors(choose_ends(aid_jumper(draft))))

@@ -1,6 +1,7 @@
 """The one list of stages. Making a cave runs all of it; repairs, edits and worlds each run a part."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 
 from cavegen.connect.floor import Floor
@@ -19,14 +20,14 @@ from cavegen.making.land.amounts import even_out
 from cavegen.making.land.biomes import divide
 from cavegen.making.land.relaying import lay_again, rough_out
 from cavegen.making.land.rim import raise_rim
-from cavegen.making.land.terrain import lay_terrain
+from cavegen.making.land.terrain import ABSENT, lay_terrain, measured
 from cavegen.making.layout import lay_out
-from cavegen.making.luck import asks_much, check_ends
+from cavegen.making.luck import asks_much, check_ends, check_shares, may_be_unlucky, worst_miss
 from cavegen.making.scattering import place_things
 from cavegen.model.draft import Draft, Stage
 from cavegen.model.recipe import Recipe
 
-TRIES, PICKY_TRIES, SEEDLESS_TRIES = 24, 12, 4
+TRIES, PICKY_TRIES, SEEDLESS_TRIES = 24, 12, 8
 STAGES: tuple[Stage, ...] = (
     lay_out,
     divide,
@@ -51,12 +52,14 @@ def make(recipe: Recipe, seed: Seed) -> Draft:
     """The cave of a recipe and a seed."""
     if is_bare(recipe):  # on a small map, even the stages that do nothing would add a tenth to the time
         return place_things(choose_ends(express(recipe, seed) or connect(grow(fill(blank(recipe, seed))))))
-    return _lucky(recipe, seed)[1].replace(stand_in=None, picky=False)
+    if not may_be_unlucky(recipe):
+        return run(STAGES, blank(recipe, seed))
+    return _lucky(recipe, seed)[1].replace(stand_in=None, picky=False, grounds=None)
 
 
 def start_of(recipe: Recipe, seed: Seed) -> Draft:
-    """The blank draft that the cave of a recipe and a seed comes from. Only the stages for a jumper can be unlucky."""
-    return _lucky(recipe, seed)[0] if recipe.jump else blank(recipe, seed)
+    """The blank draft that the cave of a recipe and a seed comes from."""
+    return _lucky(recipe, seed)[0] if may_be_unlucky(recipe) else blank(recipe, seed)
 
 
 def blank(recipe: Recipe, seed: Seed) -> Draft:
@@ -83,31 +86,38 @@ def marked(draft: Draft) -> Draft:
 
 
 def _lucky(recipe: Recipe, seed: Seed) -> tuple[Draft, Draft]:
-    """The first draft and the last of the first try that is not unlucky.
+    """The first draft and the last of the first try that lacks nothing, or else of the one that is nearest its shares.
 
-    As with layouts, a try that takes no seed stands behind. That one alone decides whether the recipe is refused.
+    As with layouts, tries that take no seed stand behind. They alone decide whether the recipe is refused.
     """
     if asks_much(recipe):
         _seedless(recipe)
-    start = blank(recipe, seed)
+    start, nearest, least = blank(recipe, seed), None, ABSENT
     for number in range(TRIES):
         first = start.replace(stand_in=f"{seed}, try {number}" if number else None, picky=number < PICKY_TRIES)
-        try:
-            return first, run(STAGES, first)
-        except UnluckyError:
-            continue
-    return (first := start.replace(stand_in=_seedless(recipe))), run(STAGES, first)
+        with suppress(UnluckyError):
+            bare = run(part(lay_out, rough_out), first)
+            # Later tries owe what this one does. Otherwise rock that has little to cover would win too often.
+            start = start.replace(grounds=(bare := measured(bare)).grounds)
+            last = run(part(lay_terrain), bare)
+            if not (missed := worst_miss(last)):
+                return first, last
+            if missed.percent < least:
+                nearest, least = (first, last), missed.percent
+    return nearest or ((first := blank(recipe, seed).replace(stand_in=_seedless(recipe))), run(STAGES, first))
 
 
 @lru_cache(maxsize=64)
 def _seedless(recipe: Recipe) -> str:
-    """What the first such try that works hashes."""
-    refusals = []
+    """What one such try that works hashes. A recipe with only one of them would fail for too many seeds."""
+    refusals, lucky = [], False
     for stand_in in (f"try {number}" for number in range(SEEDLESS_TRIES)):
         try:
-            run(STAGES, blank(recipe, 0).replace(stand_in=stand_in))
+            check_shares(run(STAGES, blank(recipe, 0).replace(stand_in=stand_in)))
         except UnluckyError as error:
             refusals.append(error)
         else:
-            return stand_in
+            if lucky:
+                return stand_in
+            lucky = True
     raise refusals[0]

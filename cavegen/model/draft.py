@@ -75,6 +75,7 @@ class Draft(Struct, frozen=True, eq=False, dict=True, weakref=True):
     earlier_repair: tuple[int, int] = (0, 0)  # or else, how many cells it dug and filled
     covers: tuple[Cover, ...] = ()
     dues: tuple[Due, ...] = ()  # of the terrains that have just been laid
+    grounds: Mapping[tuple[str | None, str | None], int] | None = None  # cells that shares are of, by `on` and `within`
     unlaid: "Draft | None" = None  # a side view before they were, until each has its share
     biomes: tuple[Area, ...] = ()
     rooms: tuple[PlacedRoom, ...] = ()

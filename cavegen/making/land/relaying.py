@@ -15,7 +15,6 @@ from cavegen.making.land.terrain import TOLERANCE, miss, with_terrain
 from cavegen.model.draft import Draft
 
 MOST_LAYINGS, LAID_CELLS = 6, 1 << 20  # on a large map luck evens out, and two are enough
-MOST_MISS = 25  # percent, or else one cell
 LEAST_BID, MOST_BID = 20, 300  # percent of its share
 
 
@@ -40,25 +39,20 @@ def lay_again(draft: Draft) -> Draft:
     for number in range(1, min(max(LAID_CELLS // (draft.width * draft.height), 2), MOST_LAYINGS)):
         if max(_misses(best), default=0) <= TOLERANCE:
             break
-        for due, got in zip(draft.dues, _amounts(draft), strict=True):
+        for due, got in zip(draft.dues, amounts(draft), strict=True):
             if got and miss(got, due.cells) > TOLERANCE:
                 bids[due.name] = min(max(bids[due.name] * 2 * due.cells // (due.cells + got), LEAST_BID), MOST_BID)
         with suppress(UnluckyError):
             laid = with_terrain(bare.replace(stand_in=f"{bare.key_seed}, laying {number}"), may_cut=True, bids=bids)
             draft = even_out(aid_jumper(clear_the_way(laid.replace(stand_in=bare.stand_in))))
             best = min(best, draft, key=lambda tried: sum(percent**2 for percent in _misses(tried)))
-    for due, got in zip(best.dues, _amounts(best), strict=True):
-        if not got or (miss(got, due.cells) > MOST_MISS and abs(got - due.cells) > 1):
-            raise UnluckyError(
-                f"This side view cannot give the terrain {due.name!r} its share: it covers {got:,} cells, not "
-                f"{due.cells:,}. Lower the terrains' shares, require fewer things, or make the map larger."
-            )
     return best.replace(unlaid=None)
 
 
-def _amounts(draft: Draft) -> list[int]:
+def amounts(draft: Draft) -> list[int]:
+    """How many cells each terrain covers of those that count toward its share."""
     return [count(draft.cells_of(due.name) & due.area) for due in draft.dues]
 
 
 def _misses(draft: Draft) -> list[int]:
-    return [miss(got, due.cells) for due, got in zip(draft.dues, _amounts(draft), strict=True)]
+    return [miss(got, due.cells) for due, got in zip(draft.dues, amounts(draft), strict=True)]

@@ -36,6 +36,7 @@ from cavegen.model.terrain import BRIDGE, Footing, Terrain
 # evens out, and few are needed.
 MOST_FLOODS, FLOODED_CELLS, TRIES_A_LANDSCAPE = 15, 1 << 20, 3
 TOLERANCE, WORLD_TOLERANCE = 20, 5  # percent. What the sample of a world misses, all of that world misses
+ABSENT = 1 << 40  # the miss of a terrain that covers nothing
 
 
 class _Try(NamedTuple):
@@ -56,7 +57,7 @@ class _Try(NamedTuple):
 
 def miss(got: int, wanted: int) -> int:
     """In percent. To be absent is worse than all else."""
-    return 100 * abs(got - wanted) // wanted + (1 << 40) * (not got) if wanted else 0
+    return 100 * abs(got - wanted) // wanted + ABSENT * (not got) if wanted else 0
 
 
 class _Plan(NamedTuple):
@@ -71,6 +72,14 @@ class _Plan(NamedTuple):
 def lay_terrain(draft: Draft) -> Draft:
     """Cover the floor and the rock as the recipe says."""
     return with_terrain(draft, may_cut=True) if draft.asked.terrain else draft
+
+
+def measured(draft: Draft) -> Draft:
+    """The draft with the sizes of the floor and the rock that its terrains' shares are of, unless it has them."""
+    if draft.grounds or not draft.asked.terrain:
+        return draft
+    (land := _Land(draft, True, {})).dues()
+    return draft.replace(grounds=land.ground_sizes)
 
 
 def with_terrain(draft: Draft, may_cut: bool, bids: Mapping[str, int] | None = None) -> Draft:
@@ -125,7 +134,7 @@ class _Land:
         self.levels = dict(draft.levels or {})
         self.laid = {cover.name: cover.cells for cover in draft.covers}
         self.shores: dict[str, Words] = {}
-        self._ground_sizes: dict[tuple[str | None, str | None], int] = {}
+        self.ground_sizes = dict(draft.grounds or {})
         self.spared = _spared(draft)
         self.bare = self.grid.interior(0) if self.spared is None else self.grid.invert(self.spared)
         self.scaffold = self.grid.empty()  # only terrain that moves no wall may lie on it
@@ -318,8 +327,8 @@ class _Land:
         return -(-self._share(terrain) * self.bids.get(terrain.name, 100) // 100)
 
     def _share(self, terrain: Terrain) -> int:
-        if (cells := self._ground_sizes.get(ground := (terrain.on, terrain.within))) is None:
-            cells = self._ground_sizes[ground] = count(self._within(terrain, self.grounds[str(terrain.on)]))
+        if (cells := self.ground_sizes.get(ground := (terrain.on, terrain.within))) is None:
+            cells = self.ground_sizes[ground] = count(self._within(terrain, self.grounds[str(terrain.on)]))
         return max(round(cells * terrain.share), bool(cells and terrain.share))
 
     def _within(self, terrain: Terrain, cells: Words) -> Words:
