@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cavegen.connect.bitmaps import Bitmap, Geometry, bitmap, get_bit
 from cavegen.core.grid import Grid, Point, count
 from cavegen.core.kernels import choose, inline, itemwise
-from cavegen.core.kernels.words import UInt32s, Words, is_compiled, unchecked, unpack_rows
+from cavegen.core.kernels.words import Int32s, UInt32s, Words, add_four, is_compiled, popcount, unchecked, unpack_rows
 
 Distances = NDArray[np.int32]
 CORNER_REACH = 16  # spawn lies within so many cells of a corner; failing that within twice as many, and so on
@@ -114,6 +114,7 @@ class _Maze(NamedTuple):
     inner: tuple[slice, ...]  # where the map lies in it
     strides: tuple[int, ...]
     moves: tuple[int, ...]
+    bundles: Int32s  # four numbers for each set of the first four moves: those moves, and then zeros
     first_cell: int
     cells: int
     geometry: Geometry
@@ -125,7 +126,9 @@ def _maze_of(grid: Grid) -> _Maze:
     inner = (*(slice(1, -1) for _ in shape[1:]), slice(-1))
     strides = (1, shape[-1], shape[-1] * shape[-2])[: len(shape)]
     moves = tuple(stride * sign for stride in strides for sign in (1, -1))
-    return _Maze(shape, inner, strides, moves, sum(strides[1:]), math.prod(shape), grid.geometry)
+    chosen = ([move for bit, move in enumerate(moves) if sides >> bit & 1] for sides in range(16))
+    bundles = np.array([[*some, 0, 0, 0, 0][:4] for some in chosen], np.int32).ravel()
+    return _Maze(shape, inner, strides, moves, bundles, sum(strides[1:]), math.prod(shape), grid.geometry)
 
 
 def _counted(grid: Grid, positions: Words, start: Point, goal: Point | None) -> tuple[Walk, Distances]:
@@ -136,13 +139,13 @@ def _counted(grid: Grid, positions: Words, start: Point, goal: Point | None) -> 
 
 
 def _walk(maze: _Maze, positions: Words, start: Point, goal: Point | None, counted: Distances) -> Walk:
-    shape, _, strides, moves, first_cell, cells, geometry = maze
+    shape, _, strides, moves, bundles, first_cell, cells, geometry = maze
     first = sum(map(mul, start, strides), first_cell)
     last = sum(map(mul, goal, strides), first_cell) if goal else -1
-    flood, unseen, room, steps = choose(_flood, cells / 4), np.zeros(cells, np.uint8), FIRST_FRONT, -1
+    flood, unseen, room, steps = choose(_flood, cells / 4), np.zeros(cells, np.uint8), min(cells, FIRST_FRONT), -1
     while steps < 0:
         fronts = np.empty(2 * room, np.uint32)
-        cell, steps = flood(positions.ravel(), unseen, geometry, moves, first_cell, first, last, fronts, counted)
+        cell, steps = flood(positions.ravel(), unseen, geometry, moves, bundles, first_cell, first, last, fronts, counted)
         room *= 15
     row, x = divmod(cell - first_cell, shape[-1])
     return Walk((x, row % shape[-2], row // shape[-2])[: len(start)], steps)
@@ -158,12 +161,12 @@ def _wrapped(cell: int, move: int, geometry: Geometry) -> int:
 
 @itemwise
 def _flood(
-    positions: Words, unseen: NDArray[np.uint8], geometry: Geometry, moves: tuple[int, ...], first_cell: int,
-    start: int, goal: int, fronts: UInt32s, counted: Distances,
+    positions: Words, unseen: NDArray[np.uint8], geometry: Geometry, moves: tuple[int, ...], bundles: Int32s,
+    first_cell: int, start: int, goal: int, fronts: UInt32s, counted: Distances,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the last cell reached and its distance, which is -1 if a front outgrew its half of `fronts`."""
     (width, height, pitch, wrap), eager = geometry, is_compiled()
-    stride = pitch >> 6
+    stride, at_once = pitch >> 6, eager and len(moves) == 4 and not wrap
     for z in range(len(positions) // (height * stride)):
         layer = positions[z * height * stride : (z + 1) * height * stride]
         unpack_rows(layer, stride, unseen[first_cell + z * (height + 2) * (width + 1) :], width + 1, 0)
@@ -177,6 +180,13 @@ def _flood(
         if goal >= 0 and not fresh[goal]:
             return goal, level
         for cell in front:
+            if at_once:
+                right, left, down, up = cell + 1, cell - 1, cell + width + 1, cell - width - 1
+                sides = fresh[right] + 2 * fresh[left] + 4 * (fresh[down] + 2 * fresh[up])
+                fresh[right] = fresh[left] = fresh[down] = fresh[up] = 0
+                add_four(after, size, cell, unchecked(bundles), 4 * sides)
+                size += popcount(sides)
+                continue
             for move in moves:
                 near = _wrapped(cell, move, geometry) if wrap else cell + move
                 if eager or fresh[near]:  # compiled, writing in vain is quicker than asking

@@ -5,7 +5,7 @@ import numpy as np
 from cavegen.connect.bitmaps import Bitmap, Geometry, bit_at, bitmap, cell_at, dig_body, get_bit, set_bit
 from cavegen.core.grid import FEW_WORDS, Grid, count
 from cavegen.core.kernels import choose, inline, itemwise, kernel
-from cavegen.core.kernels.words import LAST_BIT, ONE, Int32s, Word, Words, lowest_bit
+from cavegen.core.kernels.words import LAST_BIT, ONE, ZERO, Int32s, Word, Words, is_compiled, lanes, lowest_bit
 
 FINE_PASSAGE = 8  # up to this, a body may be dug for the sake of one cell
 LEAD_SHARE = 4  # a larger one should lead past the cell by this part of its side
@@ -76,13 +76,29 @@ def _cover_cell(
 
 
 @inline
-def _next_cells(row: Words, index: int, geometry: Geometry) -> Word:
-    """For each cell of a row's word, the cell to its right."""
+def _checkerboards(upper: Word, lower: Word, upper_after: Word, lower_after: Word) -> Word:
+    """The top-left cells of those in a word of two rows, given the bits that come after it, each in its place."""
+    right = upper >> ONE | upper_after
+    return (upper ^ right) & (upper ^ lower) & (right ^ (lower >> ONE | lower_after))
+
+
+@inline
+def _is_clear(upper: Words, lower: Words) -> bool:
+    """Whether two rows that do not wrap have no checkerboard. This loop vectorises."""
+    found = _checkerboards(upper[-1], lower[-1], ZERO, ZERO)
+    upper_next, lower_next = upper[1:], lower[1:]
+    for i in lanes(len(upper_next)):
+        found |= _checkerboards(upper[i], lower[i], upper_next[i] << LAST_BIT, lower_next[i] << LAST_BIT)
+    return not found
+
+
+@inline
+def _after(row: Words, index: int, geometry: Geometry) -> Word:
+    """The cell that follows the last one of a row's word, in the place of that one."""
     last = geometry[0] - 1
-    word = row[index] >> ONE
     if index < last >> 6:
-        return word | row[index + 1] << LAST_BIT
-    return word | (row[0] & np.uint64(geometry[3])) << np.uint64(last & 63)
+        return row[index + 1] << LAST_BIT
+    return (row[0] & np.uint64(geometry[3])) << np.uint64(last & 63)
 
 
 @itemwise
@@ -93,10 +109,11 @@ def _open_corners(words: Words, floor: Bitmap, allowed: Bitmap, stuck: Bitmap, g
         dug = failed = 0
         for y in range(height - 1 + wrap):
             upper, lower = words[y], words[y + 1 if y + 1 < height else 0]
+            if is_compiled() and not wrap and _is_clear(upper, lower):
+                continue
             for index in range((width + 63) >> 6):
-                left = upper[index]
-                right = _next_cells(upper, index, geometry)
-                blocks = (left ^ right) & (left ^ lower[index]) & (right ^ _next_cells(lower, index, geometry))
+                after = _after(upper, index, geometry), _after(lower, index, geometry)
+                blocks = _checkerboards(upper[index], lower[index], *after)
                 while blocks:
                     x = 64 * index + lowest_bit(blocks)
                     blocks &= blocks - ONE
@@ -122,8 +139,9 @@ def _open_block(
         for moved_x, moved_y in ((body_x + 1 - 2 * right, body_y), (body_x, body_y + 1 - 2 * lower)):
             if cell_at(allowed, geometry, moved_x, moved_y):
                 room = 0
-                for cell in range(passage * passage):
-                    room += cell_at(floor, geometry, moved_x + cell % passage, moved_y + cell // passage)
+                for row in range(moved_y, moved_y + passage):
+                    for column in range(moved_x, moved_x + passage):
+                        room += cell_at(floor, geometry, column, row)
                 if room > best:
                     best, best_x, best_y = room, moved_x, moved_y
     if best < 0:

@@ -59,6 +59,17 @@ def _emit_unpack_word(typing_context: Any, word: Any, cells: Any, start: Any) ->
     return types.void(types.uint64, cells, types.int64), emit
 
 
+def _emit_add_four(typing_context: Any, target: Any, place: Any, base: Any, offsets: Any, first: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(32), 4)
+        to, source = (builder.bitcast(builder.gep(args[at], [args[at + 1]]), vector.as_pointer()) for at in (0, 3))
+        bases = builder.insert_element(vector(None), args[2], vector.element(0))
+        bases = builder.shuffle_vector(bases, bases, vector(None))
+        builder.store(builder.add(bases, builder.load(source, align=4)), to, align=4)
+
+    return types.void(target, types.int64, types.uint32, offsets, types.int64), emit
+
+
 def _unpack_rows(words: Any, stride: int, cells: Any, width: int, flip: int) -> None:
     """A word's 64 cells are written at once. Those past the end of a row are written again with the next row."""
     rows, flipped = len(words) // stride, numba.uint64(-flip)
@@ -74,10 +85,12 @@ def _unpack_rows(words: Any, stride: int, cells: Any, width: int, flip: int) -> 
 
 _popcount, _lowest_bit = intrinsic(_emit_popcount), intrinsic(_emit_lowest_bit)
 _pointer, _unpack_word = intrinsic(_emit_pointer), intrinsic(_emit_unpack_word)
+_add_four = intrinsic(_emit_add_four)
 _inlined = {"strict": False, "jit_options": {**_OPTIONS, "forceinline": True}}
 overload(words.popcount, **_inlined)(lambda word: lambda word: _popcount(word))
 overload(words.lowest_bit, **_inlined)(lambda word: lambda word: _lowest_bit(word))
 overload(words.unchecked, **_inlined)(lambda array: lambda array: _pointer(array))
+overload(words.add_four, **_inlined)(lambda *arguments: lambda *arguments: _add_four(*arguments))
 overload(words.is_compiled, **_inlined)(lambda: lambda: True)
 # Unsigned, so that no test for a negative index stands in the way of vector instructions.
 overload(words.lanes, **_inlined)(lambda count: lambda count: range(numba.uint64(max(count, 0))))

@@ -50,6 +50,12 @@ def unchecked(array: Array) -> Array:
     return array
 
 
+def add_four(target: UInt32s, place: int, base: int, offsets: Int32s, first: int) -> None:
+    """Write `base` plus each of four offsets, from `first` on, to `target` from `place` on. Both are `unchecked`."""
+    for lane in range(4):
+        target[place + lane] = base + offsets[first + lane]
+
+
 def unpack_rows(words: Words, stride: int, cells: NDArray[Any], width: int, flip: int) -> None:
     """Cut flat `words` into rows of `stride`, and write the first `width` bits of each to flat `cells`, as 0 or 1.
 
