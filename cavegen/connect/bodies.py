@@ -18,17 +18,22 @@ SMALL_BODY = 9  # up to this side, shifting a map by every cell of the body is q
 def positions_in(grid: Grid, floor: Words, passage: int) -> Words:
     """The top-left cells of the places where a body fits."""
     if not 1 < passage <= SMALL_BODY or grid.wrap or floor.ndim > 2:
-        return _over_body(grid, floor, passage, 1, np.bitwise_and)
+        return boxes_in(grid, floor, (passage,) * len(grid.shape))
     positions = np.empty(floor.shape, np.uint64)
     choose(fit_flat, 20 + floor.size / 50)(floor.ravel(), positions.ravel(), grid.stride, passage)
     return positions
+
+
+def boxes_in(grid: Grid, cells: Words, shape: tuple[int, ...]) -> Words:
+    """The top-left cells of the places where a box of this shape fits."""
+    return _over_box(grid, cells, shape, 1, np.bitwise_and)
 
 
 def covered_by(grid: Grid, positions: Words, passage: int) -> Words:
     """The cells of the bodies at these positions."""
     small = 1 < passage <= SMALL_BODY and not grid.wrap and positions.ndim == 2 and positions.size <= KEPT_MASK_WORDS
     if not small or np.count_nonzero(positions & ~grid.interior(0, passage)):
-        return _over_body(grid, positions, passage, -1, np.bitwise_or)
+        return _over_box(grid, positions, (passage,) * len(grid.shape), -1, np.bitwise_or)
     floor, wide = np.empty(positions.shape, np.uint64), np.empty(positions.size, np.uint64)
     choose(cover_flat, 20 + floor.size / 50)(positions.ravel(), floor.ravel(), wide, grid.stride, passage)
     return floor
@@ -51,11 +56,11 @@ def widest_region(regions: Regions, passage: int) -> int:
     return regions.best(areas)
 
 
-def _over_body(grid: Grid, words: Words, passage: int, side: int, combine: Callable[..., Any]) -> Words:
-    for axis in grid.axes:
+def _over_box(grid: Grid, words: Words, shape: tuple[int, ...], side: int, combine: Callable[..., Any]) -> Words:
+    for axis, length in enumerate(shape):
         reached = 1
-        while reached < passage:
-            step = min(reached, passage - reached)
+        while reached < length:
+            step = min(reached, length - reached)
             moved = grid.shifted(words, axis, side * step)
             words = combine(moved, words, out=moved)
             reached += step

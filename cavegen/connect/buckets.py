@@ -12,7 +12,7 @@ from cavegen.core.kernels import inline
 from cavegen.core.kernels.words import Int64s
 
 COSTS = 128  # more than any one step costs
-CHUNK = 64
+CHUNK = 128
 _FREE, _USED = COSTS, COSTS + 1  # after the buckets' tops: a chain of spare chunks, and the last chunk ever taken
 
 

@@ -145,7 +145,9 @@ def _walk(maze: _Maze, positions: Words, start: Point, goal: Point | None, count
     flood, unseen, room, steps = choose(_flood, cells / 4), np.zeros(cells, np.uint8), min(cells, FIRST_FRONT), -1
     while steps < 0:
         fronts = np.empty(2 * room, np.uint32)
-        cell, steps = flood(positions.ravel(), unseen, geometry, moves, bundles, first_cell, first, last, fronts, counted)
+        cell, steps = flood(
+            positions.ravel(), unseen, geometry, moves, bundles, first_cell, first, last, fronts, counted
+        )
         room *= 15
     row, x = divmod(cell - first_cell, shape[-1])
     return Walk((x, row % shape[-2], row // shape[-2])[: len(start)], steps)

@@ -66,12 +66,12 @@ def _sparing_pools(draft: Draft) -> Pins:
 
 
 def _is_done(errand: Errand, draft: Draft) -> bool:
-    """Solid things should cut nothing off, but for a corner of a room."""
+    """In a new cave, solid things should also cut nothing off, but for a corner of a room."""
     try:
         errand.stands_in(regions := errand.regions_of(draft.floor.position_words))
     except CavegenError:
         return False
-    if regions.count == 1 or not errand.things:
+    if regions.count == 1 or draft.things or not errand.things:
         return True
     cut_off = covered_by(draft.grid, regions.words ^ regions.only(regions.largest), draft.passage)
     return bool(draft.pins and not (cut_off & ~draft.pins.floor).any())

@@ -27,7 +27,7 @@ from cavegen.making.scattering import place_things
 from cavegen.model.draft import Draft, Stage
 from cavegen.model.recipe import Recipe
 
-TRIES, PICKY_TRIES, SEEDLESS_TRIES = 24, 12, 8
+TRIES, PICKY_TRIES, SEEDLESS_TRIES = 24, 12, 4
 STAGES: tuple[Stage, ...] = (
     lay_out,
     divide,
@@ -109,15 +109,16 @@ def _lucky(recipe: Recipe, seed: Seed) -> tuple[Draft, Draft]:
 
 @lru_cache(maxsize=64)
 def _seedless(recipe: Recipe) -> str:
-    """What one such try that works hashes. A recipe with only one of them would fail for too many seeds."""
-    refusals, lucky = [], False
-    for stand_in in (f"try {number}" for number in range(SEEDLESS_TRIES)):
+    """What the first such try that works hashes. Two must work, since one may be a fluke that few seeds repeat."""
+    refusals: list[UnluckyError] = []
+    lucky: list[str] = []
+    while len(lucky) < 2:
+        stand_in = f"try {len(refusals) + len(lucky)}"
         try:
             check_shares(run(STAGES, blank(recipe, 0).replace(stand_in=stand_in)))
+            lucky.append(stand_in)
         except UnluckyError as error:
             refusals.append(error)
-        else:
-            if lucky:
-                return stand_in
-            lucky = True
-    raise refusals[0]
+            if len(refusals) == SEEDLESS_TRIES * (1 + len(lucky)):
+                raise refusals[0] from None
+    return lucky[0]

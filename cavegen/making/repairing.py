@@ -93,7 +93,7 @@ def with_design(draft: Draft) -> Draft:
     A file stores only their recipe.
     """
     recipe, pins, plot = draft.asked, draft.pins, draft.plot
-    if not (recipe.sketch or recipe.rooms or (recipe.locks and draft.doors)):
+    if not (recipe.sketch or recipe.rooms or (recipe.locks and draft.doors) or any(rule.at for rule in recipe.things)):
         return draft.replace(pins=None)
     forgotten = pins is None or len(plot.gates) < recipe.locks  # an edit that buries the way to a door drops its gate
     if forgotten and draft.seed is not None and recipe.shape == draft.grid.shape:

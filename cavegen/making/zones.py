@@ -9,6 +9,7 @@ from cavegen.core.kernels.words import Words
 from cavegen.core.lazy import lazy
 from cavegen.making.ways import door_cells, over, solid_cells
 from cavegen.model.draft import Draft
+from cavegen.model.rooms import Door
 from cavegen.model.things import Thing
 
 NEARNESS = 3  # a step toward a near room counts for so many away from a far one, or from the first door
@@ -21,7 +22,7 @@ class Zones:
     def __init__(self, draft: Draft) -> None:
         self.grid, self.passage, self.plot = grid, passage, plot = draft.grid, draft.passage, draft.plot
         self.things = _things_of(draft)
-        barred = solid_cells(self.things) + door_cells(plot.gates + plot.secrets)
+        barred = solid_cells(self.things) + door_cells((*plot.gates, *plot.secrets, *_secret_doors(draft)))
         self.positions = draft.floor.position_words & ~over(grid, barred, passage)
 
     def around(self, position: Point | None) -> Words:
@@ -61,7 +62,7 @@ def zones_of(draft: Draft) -> Zones:
 
 def steers_ends(draft: Draft) -> bool:
     """Whether the draft has a plot that its ends must suit. A jumper's ends are chosen by other rules."""
-    plotted = any(draft.plot) or (draft.thing_marks and solid_cells(_things_of(draft)))
+    plotted = any(draft.plot) or _secret_doors(draft) or (draft.thing_marks and solid_cells(_things_of(draft)))
     return bool(plotted and not draft.asked.jump and zones_of(draft).positions.any())
 
 
@@ -123,6 +124,11 @@ def _far_enough(draft: Draft, places: Words) -> Words:
 
 def _things_of(draft: Draft) -> tuple[Thing, ...]:
     return draft.thing_marks if isinstance(draft.thing_marks, tuple) else draft.plot.things
+
+
+def _secret_doors(draft: Draft) -> list[Door]:
+    """Those that hang already. A file keeps them, though not the plot."""
+    return [door for door in draft.door_marks if not door.key] if isinstance(draft.door_marks, tuple) else []
 
 
 def _steps(draft: Draft, start: Point) -> walking.Distances:

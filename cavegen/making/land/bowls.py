@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cavegen.connect.bodies import boxes_in
 from cavegen.connect.margins import grown
 from cavegen.core.grid import Cells, Grid
 from cavegen.core.kernels.words import Words
@@ -35,7 +36,7 @@ class BowlSite(NamedTuple):
 def bowls_for(site: BowlSite, wanted: int, width: int, freeboard: int, key: np.uint64) -> Bowls:
     """Bowls that hold about so many cells: as wide as asked and sunk in the ground, while there are places for that."""
     grid, passage = site.grid, site.passage
-    floor, free, kept, room = map(grid.unpack, site[2:])
+    floor, kept, room = map(grid.unpack, (site.floor, site.kept, site.room))
     wet, hollow, brimful = np.zeros((3, *grid.shape), np.bool_)
     air, width, built = passage + freeboard, min(width, grid.width // 2), False
     while wanted > 0 and width:
@@ -44,20 +45,19 @@ def bowls_for(site: BowlSite, wanted: int, width: int, freeboard: int, key: np.u
         depth, cells = len(bowl), int(bowl.sum())
         lowest = np.roll(floor, -depth, axis=0)
         grounded = np.roll(floor, 1, axis=0) & ~np.roll(lowest, -(width // 2), axis=1)
+        airy = grid.shifted(boxes_in(grid, site.free & ~grid.pack(kept), (air + depth, width)), 0, -air)
+        fitting = grid.unpack(boxes_in(grid, site.room, (depth, width)) & airy)
         for sites in (room & grounded, room):
             spots, tries = np.flatnonzero(sites), SITES_A_BOWL * (wanted // cells + 1) + LEAST_SITES
             spots = spots[:: len(spots) // (4 * tries) + 1]
             order = np.argsort(fold(key, spots.astype(np.uint64)), kind="stable")
-            for spot in spots[order[:tries]].tolist():
+            spots = spots[order[:tries]]
+            for spot in spots[fitting.ravel()[spots]].tolist():
                 if 4 * wanted < 3 * cells and built:
                     break
                 y, x = divmod(spot, grid.width)
-                if y < air or y + depth > grid.height or x + width > grid.width:
-                    continue
-                basin, above = np.s_[y : y + depth, x : x + width], np.s_[y - air : y + depth, x : x + width]
-                box = np.s_[y - air : y + depth + 1, max(x - 1, 0) : x + width + 1]
-                if room[basin].all() and free[above].all() and not kept[box].any():
-                    wet[basin], brimful[y - freeboard : y, x : x + width] = bowl, True
+                if not kept[y - air : y + depth + 1, max(x - 1, 0) : x + width + 1].any():
+                    wet[y : y + depth, x : x + width], brimful[y - freeboard : y, x : x + width] = bowl, True
                     hollow[y - air : y, x : x + width] = True
                     kept[max(y - air - 1, 0) : y + depth + 2, max(x - 2, 0) : x + width + 2] = True
                     wanted, built = wanted - cells, True
