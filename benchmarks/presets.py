@@ -7,6 +7,7 @@ import statistics
 import time
 from functools import partial
 
+from caves import classic, walls
 from peers import default_level, with_opencv
 from scipy import ndimage
 from timing import header, milliseconds, row
@@ -19,6 +20,7 @@ PRESETS = (
 )  # fmt: skip
 SEEDS = {77: 101, 253: 41, 1021: 9}
 TARGETS, LEAST, LIKE_FOR_LIKE = {77: 0.7, 253: 1.0, 1021: 1.2}, 0.25, 10
+CLASSIC_TARGETS = {253: 10, 1021: 18, 4093: 20}
 
 
 def level(preset, size, seed):
@@ -26,10 +28,10 @@ def level(preset, size, seed):
     return cave.walls, cave.spawn, cave.exit, cave.things
 
 
-def race(peer, preset, size):
+def race(peer, ours, size):
     """The peer's time and cavegen's. They take turns, so each starts with the other's data in the CPU's caches."""
-    times = {partial(peer, size): [], partial(level, preset, size): []}
-    for seed in range(SEEDS[size]):
+    times = {partial(peer, size): [], partial(ours, size): []}
+    for seed in range(SEEDS.get(size, 5)):
         for job, taken in times.items():
             start = time.perf_counter()
             job(seed)
@@ -51,12 +53,16 @@ if __name__ == "__main__":
     cavegen.warm_up()
     header("Size", "OpenCV and tcod", "cavegen", "Times as fast", "Target")
     for size in SEEDS:
-        theirs, ours = race(default_level, "cavern", size)
+        theirs, ours = race(default_level, partial(level, "cavern"), size)
         row(f"{size}x{size}", milliseconds(theirs), milliseconds(ours), f"{theirs / ours:.1f}", LIKE_FOR_LIKE)
+    header("Size", "OpenCV's classic job", "cavegen's", "Times as fast", "Target")
+    for size, target in CLASSIC_TARGETS.items():
+        theirs, ours = race(with_opencv, partial(walls, classic), size)
+        row(f"{size}x{size}", milliseconds(theirs), milliseconds(ours), f"{theirs / ours:.1f}", target)
     header("Time, and times as fast as OpenCV's classic job", *(f"{size}x{size}" for size in SEEDS))
     ratios = []
     for preset in PRESETS:
-        times = [race(with_opencv, preset, size) for size in SEEDS]
+        times = [race(with_opencv, partial(level, preset), size) for size in SEEDS]
         ratios.append([theirs / ours for theirs, ours in times])
         row(f"`{preset}`", *(f"{milliseconds(ours)} ({theirs / ours:.2f})" for theirs, ours in times))
     for name, summary, targets in (

@@ -173,6 +173,12 @@ def test_the_shown_way_leads_to_the_exit(edges):
     assert session.way is None
 
 
+def test_the_shown_way_goes_round_a_solid_thing():
+    cave, solid = Cave(np.zeros((2, 3), bool)), np.array([[0, 1, 0], [0, 0, 0]], bool)
+    way = jobs.find_way(cave, solid, (0.5, 0.5), (2.5, 0.5))
+    assert way == [(0.5, 0.5), (0.5, 1.5), (1.5, 1.5), (2.5, 1.5), (2.5, 0.5)]
+
+
 @pytest.mark.parametrize("preset", ["cavern", "grotto", "labyrinth", "depths", "shafts"])
 def test_the_film_runs_from_noise_to_this_cave(preset):
     session = session_of(preset)

@@ -14,8 +14,8 @@ from cavegen import Recipe
 
 TRIALS = int(os.environ.get("CAVEGEN_TRIALS", "1"))
 ONCE_FAILED = (
-    69, 222, 241, 584, 926, 1388, 1465, 2595, 4191, 5263, 6892, 8791, 10830, 11642, 15467,
-    20347, 24744, 28407, 28588, 34727, 36404, 36492, 50952, 60520, 99612,
+    69, 222, 241, 584, 926, 1388, 1465, 2595, 4191, 5263, 6892, 8791, 10830, 11642, 13458, 15467,
+    20292, 20347, 23857, 24744, 28407, 28588, 34727, 36404, 36492, 50952, 60520, 61054, 99612,
 )  # fmt: skip
 
 
@@ -62,12 +62,12 @@ def test_the_last_of_the_stages_is_the_finished_cave():
 
 
 def test_repair_leaves_a_playable_cave_as_it_is():
-    for cave in caves(1200, 30, 1585, 1634):
+    for cave in caves(1200, 30, 1585, 1634, 3486, 5588, 7883):
         assert all_of(cavegen.repair(cave, cave.recipe.connect)) == all_of(cave), cave
 
 
 def test_a_stored_cave_that_has_caved_in_is_repaired(tmp_path):
-    for cave in caves(1300, 30, 1336, 1605, 1897, 2817):
+    for cave in caves(1300, 30, 1336, 1605, 1897, 2708, 2817, 4591, 5145, 10077, 10134, 12203):
         cave.save(tmp_path / "cave.json")
         loaded, dice = cavegen.load(tmp_path / "cave.json"), random.Random(cave.seed)
         assert all_of(loaded) == all_of(cave), cave
@@ -81,7 +81,7 @@ def test_a_stored_cave_that_has_caved_in_is_repaired(tmp_path):
 
 
 def test_any_cave_can_be_furnished():
-    for cave in caves(1400, 15, 1088, 1510, 1592, 2382):
+    for cave in caves(1400, 15, 1088, 1510, 1592, 2382, 6179, 7448):
         level = cavegen.furnish(cave, "volcano", seed=1)
         assert (level.spawn, level.exit, level.doors) == (cave.spawn, cave.exit, cave.doors), cave
         assert np.array_equal(level.rock, cave.rock), cave
@@ -116,6 +116,11 @@ def test_zones_keep_their_loops():
 @pytest.mark.parametrize("number", ONCE_FAILED)
 def test_trials_that_once_failed(number):
     assert run(number) == "played"
+
+
+@pytest.mark.parametrize("number", [73456, 76119, 85570, 86992])
+def test_a_map_too_crowded_for_its_shares_is_refused(number):
+    assert "cannot give the terrain" in outcome(Recipe(**fields_of(number)), number)
 
 
 def test_a_side_view_that_would_be_filled_in_all_but_its_room_is_refused():

@@ -81,7 +81,10 @@ def _way_for(draft: Draft, errand: Errand) -> Words:
     """The floor that repair gives if the barred cells are pinned wall. They may touch rock by a corner."""
     grid, passage, barred = draft.grid, draft.passage, draft.grid.words_of(errand.barred)
     stands = errand.stands_in(errand.regions_of(room_to_dig(grid, draft.pins, passage, draft.border)))
-    pins = Pins(barred | draft.pins.wall if draft.pins else barred, covered_by(grid, grid.words_of(stands), passage))
+    kept, rim = covered_by(grid, grid.words_of(stands), passage), ~grid.interior(draft.border)
+    if draft.pins and (kept & rim).any():  # one stands in an entrance
+        kept |= draft.pins.floor & rim & ~barred
+    pins = Pins(barred | draft.pins.wall if draft.pins else barred, kept)
     return _playable(draft, draft.floor.words & ~barred, pins, corners=False)
 
 

@@ -9,6 +9,8 @@ from msgspec import structs
 from cavegen.automaton.stepping import Pins
 from cavegen.connect.bodies import covered_by
 from cavegen.connect.floor import Floor
+from cavegen.connect.margins import grown
+from cavegen.connect.regions import Regions
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Point
 from cavegen.core.kernels.words import Words
@@ -17,7 +19,7 @@ from cavegen.making.land.biomes import divide
 from cavegen.making.land.terrain import with_terrain
 from cavegen.making.repairing import with_design
 from cavegen.making.scattering import scattered
-from cavegen.making.ways import door_cells, solid_cells
+from cavegen.making.ways import door_cells, over, solid_cells
 from cavegen.model.draft import Draft
 from cavegen.model.jump import AIDS
 from cavegen.model.recipe import Recipe, fields_in, sides_of
@@ -42,6 +44,11 @@ def furnished(draft: Draft, recipe: Recipe, seed: Seed) -> Draft:
     cracks = draft.floor.words & ~covered_by(grid, draft.floor.position_words, draft.passage)
     dry = pins.floor | cracks | _quest(draft) | draft.floor.words & ~grid.interior(int(not grid.wrap))
     start = draft.with_marks(marks, door_marks=draft.doors, origin=(0, 0), seed=seed, pins=Pins(pins.wall, dry))
+    if (solids := solid_cells(draft.things)) and draft.has_ends and not draft.asked.jump:
+        # No way may count on the cells of a solid thing, so they are cracks too, with all that they cut off.
+        cracks = draft.floor.words & ~_past(draft, solids)
+        dry |= cracks | grown(grid, grid.words_of(solids), draft.passage) & draft.floor.words
+        start = start.with_floor(draft.floor.words & ~cracks, pins=Pins(pins.wall, dry))
     start = start.replace(recipe=own.replace(connect="tunnel"))
     done = with_terrain(divide(start) if recipe.biomes else start, may_cut=False)
     done = done.with_floor(done.floor.words | cracks, natural=None, earlier_repair=draft.repair_counts)
@@ -54,6 +61,14 @@ def furnished(draft: Draft, recipe: Recipe, seed: Seed) -> Draft:
         recipe=own, seed=draft.seed if keeps_seed else seed, pins=draft.pins, origin=draft.origin, thing_marks=things,
         marks_last=True,
     )  # fmt: skip
+
+
+def _past(draft: Draft, solids: list[Point]) -> Words:
+    """The floor that the body gets to from spawn, past these cells."""
+    regions = Regions(draft.grid, draft.floor.position_words & ~over(draft.grid, solids, draft.passage))
+    if not draft.grid.holds(regions.words, draft.spawn):  # in somebody's own map, one may stand there
+        return covered_by(draft.grid, draft.floor.position_words, draft.passage)
+    return covered_by(draft.grid, regions.only(regions.at(draft.spawn)), draft.passage)
 
 
 def _quest(draft: Draft) -> Words:

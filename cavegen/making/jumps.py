@@ -91,7 +91,8 @@ def _terms_of(draft: Draft) -> Terms:
     for x in (0, grid.width - passage) if recipe.border and np.count_nonzero(draft.floor.words & solid) else ():
         column = draft.floor.positions[:, x]
         wishes += [(x, y) for y in np.flatnonzero(column & ~np.append(column[1:], False)).tolist()]
-    if draft.height > draft.width and "ladder" in allowed and draft.floor.has_room and not any(draft.placed[:2]):
+    started = any(draft.placed[:2]) or any(cover.name in AIDS for cover in draft.covers)
+    if draft.height > draft.width and "ladder" in allowed and draft.floor.has_room and not started:
         planes = (course := draft.course()).survey()
         if np.count_nonzero(ground := Course.on_map(planes.ground & ~planes.deadly & ~course.overhanging())):
             wishes.append(grid.first(ground))  # a descent starts at the top

@@ -44,8 +44,8 @@ def repaired(draft: Draft, given: dict[str, object], wrap: bool | None = None, s
     done = connect_over_terrain(
         start.replace(recipe=settings, seed=(draft.seed if seed is None else seed) or 0, pins=pins)
     )
-    kept = draft.marks if marks_last(draft) else draft.placed
-    done = _past_obstacles(done.replace(placed=draft.placed.on(done.floor)), kept.on(done.floor))
+    kept = (draft.marks if marks_last(draft) else draft.placed).on(done.floor)
+    done = _past_obstacles(done.replace(placed=draft.placed.on(done.floor)), kept)
     done = aid_jumper(done)
     kept = standing_marks(done, kept)
     done = done.replace(recipe=_recipe_after(draft.recipe, settings), seed=draft.seed, pins=designed)

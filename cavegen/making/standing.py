@@ -13,7 +13,7 @@ from cavegen.core.grid import Point, count
 from cavegen.core.kernels.words import Words
 from cavegen.jumping.travel import Travel
 from cavegen.making.footholds import course_past_solids, dry_cells, fixed_solids
-from cavegen.making.ways import over
+from cavegen.making.ways import over, solid_cells
 from cavegen.model.draft import Draft, Marks
 
 MANY_PLACES = 8  # for each row and column of the map. With more, there is ground near every end of the cave
@@ -92,8 +92,9 @@ def _clear(draft: Draft, places: Words) -> Words:
     if fixed_solids(draft) and (past := places & Travel(course_past_solids(draft), draft.floor).home).any():
         places = past
     hidden = [(r.x + x, r.y + y) for r in draft.rooms if r.secret for x, y in np.ndindex(r.width, r.height)]
-    if hidden and (clear := places & ~over(draft.grid, hidden, draft.passage)).any():
-        places = clear
+    for barred in (solid_cells(draft.things), hidden):
+        if barred and (clear := places & ~over(draft.grid, barred, draft.passage)).any():
+            places = clear
     if taken := [thing[1:] for thing in (*draft.plot.things, *draft.things)]:
         clear = places & ~over(draft.grid, taken, draft.passage)
         if count(clear) >= min(FEW_PLACES, count(places)):

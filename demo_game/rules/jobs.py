@@ -90,13 +90,13 @@ def _with_art(level: Level) -> Prepared:
     return level, look
 
 
-def find_way(cave: Cave, start: Point, goal: Point) -> list[Point]:
-    """Points along a shortest way: for a jumper, or else for a body as small as the player's."""
+def find_way(cave: Cave, solid: Cells, start: Point, goal: Point) -> list[Point]:
+    """Points along a shortest way: for a jumper, or else for a body as small as the player's, round what is `solid`."""
     if cave.jump:
         places = np.argwhere(cave.standing)[:, ::-1]
         ends = [places[np.hypot(*(places + cave.passage / 2 - end).T).argmin()].tolist() for end in (start, goal)]
     else:
-        cave = Cave(cave.walls, wrap=cave.wrap)
+        cave = Cave(cave.walls | solid, wrap=cave.wrap)
         ends = [[int(x // 1) % cave.width, int(y // 1) % cave.height] for x, y in (start, goal)]
     return [cave.to_pixels(position, tile_size=1) for position in cave.route(*ends)]
 

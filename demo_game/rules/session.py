@@ -157,7 +157,7 @@ class Session:
             del self.way[: gaps.index(min(gaps))]
         else:
             self._goal = game.goal
-            way = self.worker.submit(jobs.find_way, game.terrain.cave, game.place, game.goal)
+            way = self.worker.submit(jobs.find_way, game.terrain.cave, game.terrain.solid, game.place, game.goal)
             self._jobs["way"] = (way, self._show_way)
 
     def _show_way(self, way: list[Point]) -> None:

@@ -182,6 +182,11 @@ class CaveTerrain(Terrain):
         """The cave, with all that the player has dug."""
         return self._whole.cave
 
+    @property
+    def solid(self) -> NDArray[np.bool_]:
+        """The cells where a thing stops the player."""
+        return self._whole.layers["solid"]
+
     def visit(self, x: float, y: float) -> list[Item]:
         """See `Terrain`."""
         if self._wrap:
