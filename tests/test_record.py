@@ -62,9 +62,9 @@ def test_every_preset_loads_back_whole(preset, tmp_path):
 
 
 def test_no_field_of_the_draft_is_forgotten():
-    stored = "floor recipe seed origin earlier_repair covers biomes rooms placed"
+    stored = "floor recipe seed design origin earlier_repair covers biomes rooms placed"
     stored += " door_marks spawn_mark exit_mark thing_marks"
-    worked_out_again = "pins plot natural marks_last levels scaffold dues unlaid stand_in picky"
+    worked_out_again = "pins plot natural marks_last levels scaffold dues grounds unlaid stand_in picky"
     of_the_file_itself = "source"
     assert set(Draft.__struct_fields__) == {*stored.split(), *worked_out_again.split(), of_the_file_itself}
 

@@ -34,6 +34,15 @@ def all_of(cave):
     return land_of(cave), cave.spawn, cave.exit, cave.things, cave.doors
 
 
+def caved_in(cave, column):
+    """The cave with a column of rubble, which spares its doors and keys."""
+    rubble = np.zeros_like(cave.walls)
+    rubble[cave.recipe.border : cave.height - cave.recipe.border, column] = True
+    for x, y in (*(door.key[1:] for door in cave.doors if door.key), *(c for d in cave.doors for c in d.cells)):
+        rubble[y, x] = False
+    return cave.replace(walls=cave.walls | rubble)
+
+
 @pytest.mark.parametrize("batch", range(4 * TRIALS))
 def test_random_recipes_keep_all_guarantees(batch):
     assert [*map(run, range(500 + 40 * batch, 540 + 40 * batch))].count("played") >= 30
@@ -67,16 +76,11 @@ def test_repair_leaves_a_playable_cave_as_it_is():
 
 
 def test_a_stored_cave_that_has_caved_in_is_repaired(tmp_path):
-    for cave in caves(1300, 30, 1336, 1605, 1897, 2708, 2817, 4591, 5145, 10077, 10134, 12203):
+    for cave in caves(1300, 30, 1336, 1605, 1897, 2708, 2817, 4591, 5145, 10077, 10134, 12203, 17342, 23865):
         cave.save(tmp_path / "cave.json")
         loaded, dice = cavegen.load(tmp_path / "cave.json"), random.Random(cave.seed)
         assert all_of(loaded) == all_of(cave), cave
-        rubble = np.zeros_like(cave.walls)
-        rubble[:, dice.randrange(5, cave.width - 5)] = True
-        for x, y in (*(door.key[1:] for door in cave.doors if door.key), *(c for d in cave.doors for c in d.cells)):
-            rubble[y, x] = False
-        rubble[: cave.recipe.border] = rubble[cave.height - cave.recipe.border :] = False
-        mended = cavegen.repair(loaded.replace(walls=cave.walls | rubble))
+        mended = cavegen.repair(caved_in(loaded, dice.randrange(5, cave.width - 5)))
         check_cave(mended, cave.recipe.replace(connect="tunnel"), placed=True)
 
 
@@ -87,6 +91,36 @@ def test_any_cave_can_be_furnished():
         assert np.array_equal(level.rock, cave.rock), cave
         assert set(cave.things) <= set(level.things), cave
         check_cave(level, cave.recipe, placed=True)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "seed", "furnishing"),
+    [(Recipe(width=40, height=30, locks=3), 1, "depths"), (Recipe(**fields_of(309500)), 2, "volcano")],
+    ids=["biomes in bands", "a later try"],
+)
+def test_a_furnished_cave_keeps_its_locks_through_a_file_and_a_repair(tmp_path, recipe, seed, furnishing):
+    level = cavegen.furnish(cavegen.generate(recipe, seed=seed), furnishing, seed=1)
+    level.save(tmp_path / "level.json")
+    loaded = cavegen.load(tmp_path / "level.json")
+    for column in range(5, level.width - 5, 4):
+        check_cave(cavegen.repair(caved_in(loaded, column)), recipe, placed=True)
+
+
+@pytest.mark.parametrize(("seed", "at"), [(0, (30, 20)), (1, (40, 6)), (2, (20, 12))])
+@pytest.mark.parametrize("solid", [False, True])
+def test_a_side_view_is_furnished_with_a_placed_thing_only_within_reach(seed, at, solid):
+    statue = [{"name": "statue", "solid": solid, "at": at}]
+    level = cavegen.furnish(cavegen.generate("ledges", seed=seed), "cavern", seed=1, things=statue)
+    check_cave(level, level.recipe, placed=True)
+    assert all_of(cavegen.repair(level)) == all_of(level)
+
+
+def test_the_floor_behind_a_boulder_is_furnished_too():
+    walls = np.ones((50, 80), bool)
+    walls[1:9, 1:9] = walls[4:6, 9:14] = walls[1:49, 14:79] = False
+    cave = cavegen.repair(walls).replace(spawn=(2, 2), exit=(70, 40))
+    blocked = cave.replace(things=[cavegen.Thing("boulder", 11, 4, solid=True)])
+    assert np.array_equal(*(cavegen.furnish(each, "volcano", seed=1).terrain for each in (cave, blocked)))
 
 
 @pytest.mark.parametrize("preset", ["halls", "tunnels"])

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cavegen.connect.bitmaps import INDEX, Bitmap, Geometry, cell_at
-from cavegen.connect.buckets import COSTS, Buckets, clear, pop_chunk, push
+from cavegen.connect.buckets import CHUNK, COSTS, Buckets, clear, pop_chunk, push
 from cavegen.connect.labelling import FIRST_BIT, LENGTH, REGION, RunTable, find_root
 from cavegen.core.grid import Grid
 from cavegen.core.kernels import inline, itemwise, kernel
@@ -43,7 +43,7 @@ GROUP_BITS = 28  # above them, a claim to rock holds ROCK plus the direction tha
 GROUP, ROCK = (1 << GROUP_BITS) - 1, 4
 # An item of a batch or of the queue is a cell times 32, plus a heading: a direction, plus 4 for each repeat of it.
 AT_REST = 16  # the heading of a position
-BATCH = 128
+BATCH = CHUNK  # it must hold a chunk of the queue
 CELL, SIZE, OWNER, DUE = range(4)  # of a run that is lined up: its first cell, length, group, and the cost of its turn
 
 

@@ -62,6 +62,7 @@ class Record(msgspec.Struct, kw_only=True):
     biome_names: tuple[str, ...] = ()
     terrain: Spelled | None = None
     biome: Spelled | None = None
+    design: dict[str, Any] | None = None  # see `Draft`
 
     def whole_things(self) -> tuple[Thing, ...]:
         """The things, with their properties."""
@@ -99,6 +100,7 @@ def record_of(cave: Draft, as_rows: bool = False) -> Record:
         biome_names=cave.biome_names,
         terrain=spelled(cave.terrain, as_rows) if cave.covers else None,
         biome=spelled(cave.biome, as_rows) if cave.biomes else None,
+        design=_stored(cave.design) if cave.design else None,
     )
 
 
@@ -125,9 +127,9 @@ def restore(walls: ArrayLike, record: Record | str | None, shown: Marks = Marks(
     """
     if not isinstance(record, Record):
         record = parse_record(record) if record else Record()
-    recipe = None if record.recipe is None else built(Recipe, record.recipe)
+    recipe, design = (None if fields is None else built(Recipe, fields) for fields in (record.recipe, record.design))
     seed = None if record.seed is None else as_seed(record.seed)
-    cave = Draft(floor_of(walls, record.passage, record.wrap), recipe, seed)
+    cave = Draft(floor_of(walls, record.passage, record.wrap), recipe, seed, design=design)
     for end in filter(None, (record.spawn, record.exit)):
         if len(end) != len(cave.grid.shape):
             raise CavegenError(f"The stored spawn or exit, {list(end)}, is not a point of this map.")

@@ -44,10 +44,9 @@ def furnished(draft: Draft, recipe: Recipe, seed: Seed) -> Draft:
     cracks = draft.floor.words & ~covered_by(grid, draft.floor.position_words, draft.passage)
     dry = pins.floor | cracks | _quest(draft) | draft.floor.words & ~grid.interior(int(not grid.wrap))
     start = draft.with_marks(marks, door_marks=draft.doors, origin=(0, 0), seed=seed, pins=Pins(pins.wall, dry))
-    if (solids := solid_cells(draft.things)) and draft.has_ends and not draft.asked.jump:
-        # No way may count on the cells of a solid thing, so they are cracks too, with all that they cut off.
-        cracks = draft.floor.words & ~_past(draft, solids)
-        dry |= cracks | grown(grid, grid.words_of(solids), draft.passage) & draft.floor.words
+    if (barred := _barred(draft, dry)) is not None:  # no way may count on these, so they are cracks too
+        cracks |= barred
+        dry |= grown(grid, barred, draft.passage) & draft.floor.words
         start = start.with_floor(draft.floor.words & ~cracks, pins=Pins(pins.wall, dry))
     start = start.replace(recipe=own.replace(connect="tunnel"))
     done = with_terrain(divide(start) if recipe.biomes else start, may_cut=False)
@@ -57,18 +56,22 @@ def furnished(draft: Draft, recipe: Recipe, seed: Seed) -> Draft:
     things = (*(marks.things or ()), *(scattered(done, own.things, marks.things or ()) if own.things else ()))
     # A layout is found again from the seed that made it.
     keeps_seed = draft.seed is not None and any(getattr(own, name) for name in _LAID_OUT)
-    return done.replace(
-        recipe=own, seed=draft.seed if keeps_seed else seed, pins=draft.pins, origin=draft.origin, thing_marks=things,
+    return done.replace(recipe=draft.recipe).with_recipe(
+        own, seed=draft.seed if keeps_seed else seed, pins=draft.pins, origin=draft.origin, thing_marks=things,
         marks_last=True,
     )  # fmt: skip
 
 
-def _past(draft: Draft, solids: list[Point]) -> Words:
-    """The floor that the body gets to from spawn, past these cells."""
-    regions = Regions(draft.grid, draft.floor.position_words & ~over(draft.grid, solids, draft.passage))
-    if not draft.grid.holds(regions.words, draft.spawn):  # in somebody's own map, one may stand there
-        return covered_by(draft.grid, draft.floor.position_words, draft.passage)
-    return covered_by(draft.grid, regions.only(regions.at(draft.spawn)), draft.passage)
+def _barred(draft: Draft, dry: Words) -> Words | None:
+    """The cells of the solid things, and the nooks behind them. None if one blocks a way, as a boulder may."""
+    grid, solids = draft.grid, solid_cells(draft.things)
+    if not (solids and draft.has_ends) or draft.asked.jump:
+        return None
+    regions = Regions(grid, draft.floor.position_words & ~over(grid, solids, draft.passage))
+    if not grid.holds(regions.words, draft.spawn):
+        return None
+    barred = draft.floor.words & ~covered_by(grid, regions.only(regions.at(draft.spawn)), draft.passage)
+    return None if (barred & ~dry & ~grown(grid, grid.words_of(solids), 2 * draft.passage)).any() else barred
 
 
 def _quest(draft: Draft) -> Words:

@@ -20,7 +20,7 @@ from cavegen.making.layout import lay_out
 from cavegen.making.layout.entrances import entrances_in, openings_at
 from cavegen.making.pipeline import marked, start_of
 from cavegen.making.standing import standing_marks
-from cavegen.making.ways import door_cells, solid_cells
+from cavegen.making.ways import door_cells, over, secret_cells, solid_cells
 from cavegen.making.zones import zones_of
 from cavegen.model.draft import Draft, Marks
 from cavegen.model.jump import AIDS
@@ -44,11 +44,13 @@ def repaired(draft: Draft, given: dict[str, object], wrap: bool | None = None, s
     done = connect_over_terrain(
         start.replace(recipe=settings, seed=(draft.seed if seed is None else seed) or 0, pins=pins)
     )
-    kept = (draft.marks if marks_last(draft) else draft.placed).on(done.floor)
+    kept = _in_plain_sight(draft, draft.marks if marks_last(draft) else draft.placed).on(done.floor)
     done = _past_obstacles(done.replace(placed=draft.placed.on(done.floor)), kept)
     done = aid_jumper(done)
-    kept = standing_marks(done, kept)
-    done = done.replace(recipe=_recipe_after(draft.recipe, settings), seed=draft.seed, pins=designed)
+    kept = standing_marks(done, kept, scatters_again=not draft.design or draft.design.things in ((), own.things))
+    done = done.replace(recipe=draft.recipe).with_recipe(
+        _recipe_after(draft.recipe, settings), seed=draft.seed, pins=designed
+    )
     return marked(_in_their_zones(done.with_marks(kept.on(done.floor), placed=draft.placed.on(done.floor))))
 
 
@@ -66,12 +68,26 @@ def repair_report(before: Draft, after: Draft) -> str:
     return f"Repair dug {dug:,} cells and filled {filled:,}." + (f" It built {built}." if built else "")
 
 
+def _in_plain_sight(draft: Draft, marks: Marks) -> Marks:
+    """The marks, less an end that was chosen in a secret room because an edit had cut off all else."""
+    if not (hidden := secret_cells(draft.rooms)) or draft.floor.in_one_piece:
+        return marks
+    inside = over(draft.grid, hidden, draft.passage)
+    spawn, exit_ = (
+        None if end and end != placed and draft.grid.holds(inside, end) else end
+        for end, placed in zip(marks[:2], draft.placed[:2], strict=True)
+    )
+    return marks._replace(spawn=spawn, exit=exit_)
+
+
 def _in_their_zones(draft: Draft) -> Draft:
     """The draft less the ends that were chosen after an edit, on the wrong side of a lock."""
     if not (locked := keep_doors(draft)).plot.gates:
         return draft
     spawn, exit_ = (
-        end if end and (end in draft.placed or draft.grid.holds(zones_of(locked).zone_for(number, None), end)) else None
+        end
+        if end and (end == draft.placed[number] or draft.grid.holds(zones_of(locked).zone_for(number, None), end))
+        else None
         for number, end in enumerate(draft.known_marks[:2])
     )
     return draft.replace(spawn_mark=spawn, exit_mark=exit_)
@@ -92,12 +108,12 @@ def with_design(draft: Draft) -> Draft:
 
     A file stores only their recipe.
     """
-    recipe, pins, plot = draft.asked, draft.pins, draft.plot
+    recipe, pins, plot = draft.design or draft.asked, draft.pins, draft.plot
     if not (recipe.sketch or recipe.rooms or (recipe.locks and draft.doors) or any(rule.at for rule in recipe.things)):
         return draft.replace(pins=None)
     forgotten = pins is None or len(plot.gates) < recipe.locks  # an edit that buries the way to a door drops its gate
     if forgotten and draft.seed is not None and recipe.shape == draft.grid.shape:
-        with suppress(CavegenError):  # a repair may have given the recipe a passage that its rooms do not leave
+        with suppress(CavegenError):  # a file may hold any recipe
             design = lay_out(start_of(recipe, draft.seed))
             pins, plot = design.pins, design.plot
     return draft.replace(pins=pins and Pins(pins.wall & ~draft.floor.words, pins.floor & draft.floor.words), plot=plot)

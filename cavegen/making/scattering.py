@@ -84,7 +84,7 @@ class _Scattering:
         for number in sorted(numbers, key=lambda n: (not self.rules[n].at, not self.rules[n].solid)):
             rule, wish = self.rules[number], self._wish(number)
             if rule.at:
-                self.points[number] = self.floor.take_at(rule.at, wish._replace(things=rule.counts[-1]))
+                self.points[number] = self._take_at(rule, rule.at, wish)
                 continue
             cells = self.draft.grid.unpack(lattice(self.draft.grid, self.draft.passage)) if orderly else None
             self.points[number] = self._insist(rule, wish, self.salts[number], cells if rule.solid else None)
@@ -108,6 +108,12 @@ class _Scattering:
         for thing in self.standing:
             free.note(thing[1:], spacings.get(thing[1:], 1), thing.solid)
         return free
+
+    def _take_at(self, rule: Scatter, point: Point, wish: Wish) -> list[Point]:
+        """A new cave has the thing already. Any other gets it only if the player can get there."""
+        cells, (x, y) = self._last_resort(rule, None), point
+        suits = cells is None or bool(cells[y : y + 1, x : x + 1].any())
+        return self.floor.take_at(point, wish._replace(things=rule.counts[-1] * suits))
 
     def _insist(self, rule: Scatter, wish: Wish, salts: Salts, cells: Cells | None) -> list[Point]:
         points: list[Point] = []

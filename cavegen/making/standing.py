@@ -13,7 +13,7 @@ from cavegen.core.grid import Point, count
 from cavegen.core.kernels.words import Words
 from cavegen.jumping.travel import Travel
 from cavegen.making.footholds import course_past_solids, dry_cells, fixed_solids
-from cavegen.making.ways import over, solid_cells
+from cavegen.making.ways import over, secret_cells, solid_cells
 from cavegen.model.draft import Draft, Marks
 
 MANY_PLACES = 8  # for each row and column of the map. With more, there is ground near every end of the cave
@@ -91,8 +91,7 @@ def _clear(draft: Draft, places: Words) -> Words:
         raise CavegenError(f"This map has no ground where a body of {draft.passage} cells a side stands. Repair it.")
     if fixed_solids(draft) and (past := places & Travel(course_past_solids(draft), draft.floor).home).any():
         places = past
-    hidden = [(r.x + x, r.y + y) for r in draft.rooms if r.secret for x, y in np.ndindex(r.width, r.height)]
-    for barred in (solid_cells(draft.things), hidden):
+    for barred in (solid_cells(draft.things), secret_cells(draft.rooms)):
         if barred and (clear := places & ~over(draft.grid, barred, draft.passage)).any():
             places = clear
     if taken := [thing[1:] for thing in (*draft.plot.things, *draft.things)]:
@@ -114,8 +113,8 @@ def point_of_most(values: NDArray[np.generic]) -> Point:
     return x, y
 
 
-def standing_marks(draft: Draft, marks: Marks) -> Marks:
-    """The marks, less the chosen ends that the jumper cannot use, and the chosen things if one is out of reach."""
+def standing_marks(draft: Draft, marks: Marks, scatters_again: bool) -> Marks:
+    """The marks, less the chosen ones that the jumper cannot use. Where the recipe `scatters_again`, all things go."""
     if not draft.asked.jump:
         return marks
     places, things = draft.travel.home, marks.things
@@ -126,5 +125,6 @@ def standing_marks(draft: Draft, marks: Marks) -> Marks:
         good = draft.grid.unpack(draft.travel.handy | draft.grid.shifted(draft.rock_words, 0, -1))
         harmless = draft.grid.unpack(draft.travel.roomy)
         chosen = {*things} - {*draft.plot.things}
-        things = things if all((harmless if t.solid else good)[t.y, t.x] for t in chosen) else None
+        if lost := {t for t in chosen if not (harmless if t.solid else good)[t.y, t.x]}:
+            things = None if scatters_again else tuple(thing for thing in things if thing not in lost)
     return Marks(spawn, exit_, things)

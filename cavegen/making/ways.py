@@ -11,7 +11,7 @@ from cavegen.connect.regions import Regions
 from cavegen.core.errors import CavegenError
 from cavegen.core.grid import Grid, Point, count
 from cavegen.core.kernels.words import Words
-from cavegen.model.rooms import Door, Gate, Plot
+from cavegen.model.rooms import Door, Gate, PlacedRoom, Plot
 from cavegen.model.things import Scatter, Thing
 
 
@@ -35,6 +35,11 @@ def solid_cells(things: Iterable[Thing]) -> list[Point]:
 def door_cells(gates: Iterable[Gate | Door]) -> list[Point]:
     """The cells that these doors block."""
     return [cell for gate in gates for cell in gate.cells]
+
+
+def secret_cells(rooms: Iterable[PlacedRoom]) -> list[Point]:
+    """The cells of those rooms that are secret."""
+    return [(r.x + x, r.y + y) for r in rooms if r.secret for x, y in np.ndindex(r.width, r.height)]
 
 
 def stands_for(grid: Grid, thing: Thing, passage: int) -> list[Point]:

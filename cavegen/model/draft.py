@@ -69,6 +69,7 @@ class Draft(Struct, frozen=True, eq=False, dict=True, weakref=True):
     seed: Seed | None = None
     origin: tuple[int, int] = (0, 0)  # where its first cell lies, if it is a window of an endless world
     levels: Mapping[str, int] | None = None  # there, how high each terrain and biome stands; None on a map with edges
+    design: Recipe | None = None  # the recipe that laid it out, if furnishing or repair has changed its own since
     pins: Pins | None = None  # the cells that the designer holds at wall or at floor
     scaffold: Words | None = None  # those that the layout pinned for its own ends, such as the rock between zones
     natural: Words | None = None  # the floor before repair, if repair has just made this one
@@ -110,6 +111,11 @@ class Draft(Struct, frozen=True, eq=False, dict=True, weakref=True):
         (travel := Travel(graph.course, self.floor)).graph = graph
         vars(self.floor)["_travel"] = covers, self.asked.jump, travel
         return self.replace(covers=covers)
+
+    def with_recipe(self, recipe: Recipe | None, **changes: Any) -> "Draft":
+        """The draft with another recipe. It remembers the first, from which alone its layout can be found again."""
+        design = self.design or self.asked
+        return structs.replace(self, recipe=recipe, design=design if recipe and recipe != design else None, **changes)
 
     def with_marks(self, marks: Marks, **changes: Any) -> "Draft":
         """The draft with just these marks. The last stages choose those that are None."""
