@@ -20,7 +20,7 @@ from cavegen.making.land.amounts import even_out
 from cavegen.making.land.biomes import divide
 from cavegen.making.land.relaying import lay_again, rough_out
 from cavegen.making.land.rim import raise_rim
-from cavegen.making.land.terrain import ABSENT, lay_terrain, measured
+from cavegen.making.land.terrain import ABSENT, grounds_of, lay_terrain
 from cavegen.making.layout import lay_out
 from cavegen.making.luck import asks_much, check_ends, check_shares, may_be_unlucky, worst_miss
 from cavegen.making.scattering import place_things
@@ -95,15 +95,15 @@ def _lucky(recipe: Recipe, seed: Seed) -> tuple[Draft, Draft]:
     start, nearest, least = blank(recipe, seed), None, ABSENT
     for number in range(TRIES):
         first = start.replace(stand_in=f"{seed}, try {number}" if number else None, picky=number < PICKY_TRIES)
+        bare = None
         with suppress(UnluckyError):
-            bare = run(part(lay_out, rough_out), first)
-            # Later tries owe what this one does. Otherwise rock that has little to cover would win too often.
-            start = start.replace(grounds=(bare := measured(bare)).grounds)
-            last = run(part(lay_terrain), bare)
+            last = run(part(lay_terrain), bare := run(part(lay_out, rough_out), first))
             if not (missed := worst_miss(last)):
                 return first, last
             if missed.percent < least:
                 nearest, least = (first, last), missed.percent
+        if bare and not start.grounds:  # or else a try with little floor would be the easiest to pass
+            start = start.replace(grounds=grounds_of(bare))
     return nearest or ((first := blank(recipe, seed).replace(stand_in=_seedless(recipe))), run(STAGES, first))
 
 

@@ -84,10 +84,9 @@ def _in_their_zones(draft: Draft) -> Draft:
     """The draft less the ends that were chosen after an edit, on the wrong side of a lock."""
     if not (locked := keep_doors(draft)).plot.gates:
         return draft
+    zone_for = zones_of(locked).zone_for
     spawn, exit_ = (
-        end
-        if end and (end == draft.placed[number] or draft.grid.holds(zones_of(locked).zone_for(number, None), end))
-        else None
+        end if end and (end == draft.placed[number] or draft.grid.holds(zone_for(number, None), end)) else None
         for number, end in enumerate(draft.known_marks[:2])
     )
     return draft.replace(spawn_mark=spawn, exit_mark=exit_)

@@ -17,7 +17,7 @@ from cavegen.jumping.course import Course, Jumper
 from cavegen.jumping.graph import Graph
 from cavegen.jumping.travel import Travel
 from cavegen.model.jump import AIDS
-from cavegen.model.layers import BARE, Area, Cover, Due, LayerNumbers, numbered, without
+from cavegen.model.layers import BARE, Area, Cover, Due, Grounds, LayerNumbers, numbered, without
 from cavegen.model.recipe import Recipe
 from cavegen.model.rooms import Door, PlacedRoom, Plot
 from cavegen.model.themes import ThemeName
@@ -76,7 +76,7 @@ class Draft(Struct, frozen=True, eq=False, dict=True, weakref=True):
     earlier_repair: tuple[int, int] = (0, 0)  # or else, how many cells it dug and filled
     covers: tuple[Cover, ...] = ()
     dues: tuple[Due, ...] = ()  # of the terrains that have just been laid
-    grounds: Mapping[tuple[str | None, str | None], int] | None = None  # cells that shares are of, by `on` and `within`
+    grounds: Grounds | None = None  # those of an earlier try, which the shares are then of
     unlaid: "Draft | None" = None  # a side view before they were, until each has its share
     biomes: tuple[Area, ...] = ()
     rooms: tuple[PlacedRoom, ...] = ()

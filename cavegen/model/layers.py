@@ -12,6 +12,7 @@ from cavegen.model.terrain import BARE as BARE
 from cavegen.model.terrain import MAX_TERRAINS as MAX_TERRAINS
 from cavegen.model.terrain import Footing as Footing
 
+Grounds = dict[tuple[str | None, str | None], int]  # how many cells a share is of, by a terrain's `on` and `within`
 LayerNumbers = NDArray[np.uint8]
 
 

@@ -28,7 +28,7 @@ from cavegen.making.land.levels import Cut, cut_for
 from cavegen.making.land.shapes import settles, shape_of
 from cavegen.making.ways import door_cells
 from cavegen.model.draft import Draft
-from cavegen.model.layers import Cover, Due
+from cavegen.model.layers import Cover, Due, Grounds
 from cavegen.model.recipe import Recipe
 from cavegen.model.terrain import BRIDGE, Footing, Terrain
 
@@ -74,12 +74,10 @@ def lay_terrain(draft: Draft) -> Draft:
     return with_terrain(draft, may_cut=True) if draft.asked.terrain else draft
 
 
-def measured(draft: Draft) -> Draft:
-    """The draft with the sizes of the floor and the rock that its terrains' shares are of, unless it has them."""
-    if draft.grounds or not draft.asked.terrain:
-        return draft
+def grounds_of(draft: Draft) -> Grounds:
+    """The sizes of the floor and the rock that a draft's terrains take their shares of."""
     (land := _Land(draft, True, {})).dues()
-    return draft.replace(grounds=land.ground_sizes)
+    return land.ground_sizes
 
 
 def with_terrain(draft: Draft, may_cut: bool, bids: Mapping[str, int] | None = None) -> Draft:
