@@ -19,6 +19,8 @@ CORNER_REACH = 16  # spawn lies within so many cells of a corner; failing that w
 # Room for the cells that are equally far; a walk that needs more starts again. One front is read while the next is
 # written, which stalls the CPU if they lie a multiple of 4096 bytes apart.
 FIRST_FRONT = (1 << 14) + 300
+# Rows of about a multiple of this are padded. A slanting front would crowd into a few sets of the CPU's cache.
+ALIASED_ROW = 512
 _NOT_COUNTED = np.empty(0, np.int32)
 
 
@@ -107,7 +109,7 @@ def _nearest_corner(positions: Bitmap, geometry: Geometry, depth: int, flips: tu
 class _Maze(NamedTuple):
     """How a grid is laid out for a walk: a byte a cell, which is quicker than a bit.
 
-    Each row ends in a spare cell, and a spare row (and layer) lies on each side, so a walk needs no test for the edge.
+    Each row ends in spare cells, and a spare row (and layer) lies on each side, so a walk needs no test for the edge.
     """
 
     shape: tuple[int, ...]
@@ -122,8 +124,9 @@ class _Maze(NamedTuple):
 
 @lru_cache(maxsize=32)
 def _maze_of(grid: Grid) -> _Maze:
-    shape = (*(side + 2 for side in grid.shape[:-1]), grid.width + 1)
-    inner = (*(slice(1, -1) for _ in shape[1:]), slice(-1))
+    aliased = grid.width > ALIASED_ROW // 2 and (grid.width + 8) % ALIASED_ROW < 16
+    shape = (*(side + 2 for side in grid.shape[:-1]), grid.width + (40 if aliased else 1))
+    inner = (*(slice(1, -1) for _ in shape[1:]), slice(grid.width))
     strides = (1, shape[-1], shape[-1] * shape[-2])[: len(shape)]
     moves = tuple(stride * sign for stride in strides for sign in (1, -1))
     chosen = ([move for bit, move in enumerate(moves) if sides >> bit & 1] for sides in range(16))
@@ -154,10 +157,10 @@ def _walk(maze: _Maze, positions: Words, start: Point, goal: Point | None, count
 
 
 @inline
-def _wrapped(cell: int, move: int, geometry: Geometry) -> int:
+def _wrapped(cell: int, move: int, row_cells: int, geometry: Geometry) -> int:
     """Where a move leads on a map that wraps."""
     width, height, _, _ = geometry
-    row, x = divmod(cell + move, width + 1)
+    row, x = divmod(cell + move, row_cells)
     return cell + move - move * (width if x >= width else height if row == 0 or row > height else 0)
 
 
@@ -167,11 +170,11 @@ def _flood(
     first_cell: int, start: int, goal: int, fronts: UInt32s, counted: Distances,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the last cell reached and its distance, which is -1 if a front outgrew its half of `fronts`."""
-    (width, height, pitch, wrap), eager = geometry, is_compiled()
+    (_, height, pitch, wrap), row, eager = geometry, moves[2], is_compiled()
     stride, at_once = pitch >> 6, eager and len(moves) == 4 and not wrap
     for z in range(len(positions) // (height * stride)):
         layer = positions[z * height * stride : (z + 1) * height * stride]
-        unpack_rows(layer, stride, unseen[first_cell + z * (height + 2) * (width + 1) :], width + 1, 0)
+        unpack_rows(layer, stride, unseen[first_cell + z * (height + 2) * row :], row, 0)
     now, then, fresh = fronts[: len(fronts) >> 1], fronts[len(fronts) >> 1 :], unchecked(unseen)
     fresh[start], now[0], size, level = 0, start, 1, 0
     while size * len(moves) < len(then):
@@ -183,14 +186,14 @@ def _flood(
             return goal, level
         for cell in front:
             if at_once:
-                right, left, down, up = cell + 1, cell - 1, cell + width + 1, cell - width - 1
+                right, left, down, up = cell + 1, cell - 1, cell + row, cell - row
                 sides = fresh[right] + 2 * fresh[left] + 4 * (fresh[down] + 2 * fresh[up])
                 fresh[right] = fresh[left] = fresh[down] = fresh[up] = 0
                 add_four(after, size, cell, unchecked(bundles), 4 * sides)
                 size += popcount(sides)
                 continue
             for move in moves:
-                near = _wrapped(cell, move, geometry) if wrap else cell + move
+                near = _wrapped(cell, move, row, geometry) if wrap else cell + move
                 if eager or fresh[near]:  # compiled, writing in vain is quicker than asking
                     after[size] = near
                     size += fresh[near]

@@ -75,7 +75,8 @@ def _unpack_rows(words: Any, stride: int, cells: Any, width: int, flip: int) -> 
     rows, flipped = len(words) // stride, numba.uint64(-flip)
     for row in range(rows):
         for column in range(width + 63 >> 6):
-            word, start = words[row * stride + column] ^ flipped, row * width + 64 * column
+            word = words[row * stride + column] ^ flipped if column < stride else numba.uint64(0)
+            start = row * width + 64 * column
             if start + 64 <= rows * width:
                 _unpack_word(word, cells, start)
             else:

@@ -59,7 +59,7 @@ def add_four(target: UInt32s, place: int, base: int, offsets: Int32s, first: int
 def unpack_rows(words: Words, stride: int, cells: NDArray[Any], width: int, flip: int) -> None:
     """Cut flat `words` into rows of `stride`, and write the first `width` bits of each to flat `cells`, as 0 or 1.
 
-    With a `flip` of 1, each is inverted.
+    With a `flip` of 1, each is inverted. Cells past a row's last word are 0.
     """
     rows = np.unpackbits((~words if flip else words).view(np.uint8).reshape(-1, 8 * stride), 1, width, "little")
     np.asarray(cells)[: rows.size] = rows.ravel()
