@@ -23,6 +23,15 @@ def test_distances_and_routes_equal_a_plain_walk(passage, edges):
     assert {((a[0] - b[0]) % 70, (a[1] - b[1]) % 45) for a, b in pairwise(route)} <= {(0, 1), (1, 0), (0, 44), (69, 0)}
 
 
+@pytest.mark.parametrize("mode", ["plain", "compiled"])
+@pytest.mark.parametrize(("width", "edges"), list(product([504, 511, 512, 519], ["dead", "wrap"])))
+def test_a_walk_over_padded_rows_equals_a_plain_one(width, edges, mode):
+    with cavegen.kernel_mode(mode):
+        cave = cavegen.generate(width=width, height=12, fill=0.4, passage=1, border=0, edges=edges, seed=1)
+        assert np.array_equal(cave.distance, walk(~cave.walls, cave.spawn, edges == "wrap"))
+        assert cave.distance[cave.exit[::-1]] == cave.distance.max()
+
+
 def test_a_wide_frontier_is_walked():
     cave = Cave(np.zeros((3000, 3000), bool), spawn=(1500, 1500))
     y, x = np.ogrid[-1500:1500, -1500:1500]
