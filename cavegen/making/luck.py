@@ -26,18 +26,23 @@ class Miss(NamedTuple):
     due: Due
 
 
-def check_ends(draft: Draft) -> Draft:
-    """Give up a side view whose ends lie too close together, or on two sides of a secret room."""
-    if not draft.asked.jump or draft.asked.connect != "tunnel":
+def check_marks(draft: Draft) -> Draft:
+    """Give up a cave whose ends lie close together or on two sides of a secret room, or that has buried a thing."""
+    if not may_be_unlucky(draft.asked) or draft.asked.connect != "tunnel":
         return draft
-    if ends_may_be_close(draft) and 3 * (walk := long_walk(draft)).length < 4 * walk.least:  # `least` is an estimate
-        from cavegen.analysis.roomy_ends import is_far_enough
-
-        if not is_far_enough(draft.floor, walk.length):
-            raise UnluckyError(
-                "The jumper's ground spans less than half of this cave, so spawn and exit would lie close together. "
-                'Place one of them yourself, raise jump.height or jump.reach, or allow the aid "ladder".'
-            )
+    if not draft.asked.jump:
+        if not any(draft.placed[:2]) and not _is_far_enough(draft, draft.path):
+            raise UnluckyError("The locks leave spawn and exit close together. Ask for fewer, or make the map larger.")
+        return draft
+    for name, x, y in draft.plot.things:
+        if not draft.grid.holds(draft.floor.words, (x, y)):
+            raise UnluckyError(f"The pools leave no floor for the {name} at {x, y}. Move it, or lower their shares.")
+    close = ends_may_be_close(draft) and 3 * (walk := long_walk(draft)).length < 4 * walk.least  # that is an estimate
+    if close and not _is_far_enough(draft, walk.length):
+        raise UnluckyError(
+            "The jumper's ground spans less than half of this cave, so spawn and exit would lie close together. "
+            'Place one of them yourself, raise jump.height or jump.reach, or allow the aid "ladder".'
+        )
     if secret := door_cells(draft.plot.secrets):
         shut = Floor(draft.grid, draft.floor.words & ~draft.grid.words_of(secret), draft.passage)
         if not (shut.fits(draft.spawn) and shut.fits(draft.exit)) or shut.steps_between(draft.spawn, draft.exit) < 0:
@@ -87,6 +92,12 @@ def asks_much(recipe: Recipe) -> bool:
     required = sum(rule.counts[-1] for rule in rules if rule.required)
     crowded = share > EASY_SHARE or 4 * required * (recipe.passage + 1) > recipe.width - 2 * recipe.border
     return crowded or bool(share and (drawn or within or required or not climbs or bodies < ROOMY_BODIES))
+
+
+def _is_far_enough(draft: Draft, steps: int) -> bool:
+    from cavegen.analysis.roomy_ends import is_far_enough
+
+    return is_far_enough(draft.floor, steps)
 
 
 def _fixes_solids(recipe: Recipe) -> bool:

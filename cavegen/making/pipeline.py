@@ -22,7 +22,7 @@ from cavegen.making.land.relaying import lay_again, rough_out
 from cavegen.making.land.rim import raise_rim
 from cavegen.making.land.terrain import ABSENT, grounds_of, lay_terrain
 from cavegen.making.layout import lay_out
-from cavegen.making.luck import asks_much, check_ends, check_shares, may_be_unlucky, worst_miss
+from cavegen.making.luck import asks_much, check_marks, check_shares, may_be_unlucky, worst_miss
 from cavegen.making.scattering import place_things
 from cavegen.model.draft import Draft, Stage
 from cavegen.model.recipe import Recipe
@@ -42,7 +42,7 @@ STAGES: tuple[Stage, ...] = (
     even_out,
     lay_again,
     choose_ends,
-    check_ends,
+    check_marks,
     hang_doors,
     place_things,
 )
