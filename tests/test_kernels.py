@@ -105,6 +105,7 @@ import threading
 from cavegen.core.kernels import child
 threading.Thread(target=cavegen.warm_up, daemon=True).start()
 until(lambda: child._running)
+threading.Event().wait(1)  # Wine leaves a console host behind, with our pipes, if a child is ended while it starts
 print(*(process.pid for process in list(child._running)))
 """
     assert not any(psutil.pid_exists(int(child)) for child in python(code))
