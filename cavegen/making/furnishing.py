@@ -43,12 +43,12 @@ def furnished(draft: Draft, recipe: Recipe, seed: Seed) -> Draft:
     # Ways off the map stay dry, and so do cracks that no body fits.
     cracks = draft.floor.words & ~covered_by(grid, draft.floor.position_words, draft.passage)
     dry = pins.floor | cracks | _quest(draft) | draft.floor.words & ~grid.interior(int(not grid.wrap))
-    start = draft.with_marks(marks, door_marks=draft.doors, origin=(0, 0), seed=seed, pins=Pins(pins.wall, dry))
+    start = draft.with_marks(marks, door_marks=draft.doors, origin=(0, 0), seed=seed)
     if (barred := _barred(draft, dry)) is not None:  # no way may count on these, so they are cracks too
         cracks |= barred
         dry |= grown(grid, barred, draft.passage) & draft.floor.words
-        start = start.with_floor(draft.floor.words & ~cracks, pins=Pins(pins.wall, dry))
-    start = start.replace(recipe=own.replace(connect="tunnel"))
+        start = start.with_floor(draft.floor.words & ~cracks)
+    start = start.replace(recipe=own.replace(connect="tunnel"), pins=Pins(pins.wall, dry))
     done = with_terrain(divide(start) if recipe.biomes else start, may_cut=False)
     done = done.with_floor(done.floor.words | cracks, natural=None, earlier_repair=draft.repair_counts)
     if own.things and not done.has_ends:  # a window of a world
@@ -56,9 +56,9 @@ def furnished(draft: Draft, recipe: Recipe, seed: Seed) -> Draft:
     things = (*(marks.things or ()), *(scattered(done, own.things, marks.things or ()) if own.things else ()))
     # A layout is found again from the seed that made it.
     keeps_seed = draft.seed is not None and any(getattr(own, name) for name in _LAID_OUT)
-    return done.replace(recipe=draft.recipe).with_recipe(
-        own, seed=draft.seed if keeps_seed else seed, pins=draft.pins, origin=draft.origin, thing_marks=things,
-        marks_last=True,
+    return done.replace(
+        recipe=own, design=draft.design_under(own), seed=draft.seed if keeps_seed else seed, pins=draft.pins,
+        origin=draft.origin, thing_marks=things, marks_last=True,
     )  # fmt: skip
 
 

@@ -48,9 +48,8 @@ def repaired(draft: Draft, given: dict[str, object], wrap: bool | None = None, s
     done = _past_obstacles(done.replace(placed=draft.placed.on(done.floor)), kept)
     done = aid_jumper(done)
     kept = standing_marks(done, kept, scatters_again=not draft.design or draft.design.things in ((), own.things))
-    done = done.replace(recipe=draft.recipe).with_recipe(
-        _recipe_after(draft.recipe, settings), seed=draft.seed, pins=designed
-    )
+    recipe = _recipe_after(draft.recipe, settings)
+    done = done.replace(recipe=recipe, design=draft.design_under(recipe), seed=draft.seed, pins=designed)
     return marked(_in_their_zones(done.with_marks(kept.on(done.floor), placed=draft.placed.on(done.floor))))
 
 

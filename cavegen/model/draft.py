@@ -112,10 +112,10 @@ class Draft(Struct, frozen=True, eq=False, dict=True, weakref=True):
         vars(self.floor)["_travel"] = covers, self.asked.jump, travel
         return self.replace(covers=covers)
 
-    def with_recipe(self, recipe: Recipe | None, **changes: Any) -> "Draft":
-        """The draft with another recipe. It remembers the first, from which alone its layout can be found again."""
+    def design_under(self, recipe: Recipe | None) -> Recipe | None:
+        """What `design` is once the draft has another recipe. Its layout can be found again from the first alone."""
         design = self.design or self.asked
-        return structs.replace(self, recipe=recipe, design=design if recipe and recipe != design else None, **changes)
+        return design if recipe and recipe != design else None
 
     def with_marks(self, marks: Marks, **changes: Any) -> "Draft":
         """The draft with just these marks. The last stages choose those that are None."""
